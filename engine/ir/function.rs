@@ -1,0 +1,183 @@
+//! A function whose blocks are known and whose instructions are decoded when something asks for them.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use bumpalo::Bump;
+
+use super::{AliasTags, Block, Definition, Effects, Type, Value};
+
+/// Where a function came from. It decodes instructions and answers questions about metadata.
+pub trait Source<'a> {
+    /// Decodes an argument or an instruction. One that is malformed is opaque, and the source remembers the error.
+    fn decode(&self, function: &Function<'a>, value: Value) -> Definition<'a>;
+
+    /// The name of a value as an operand: `%x`, `%7`, `%"a b"`, `@g`, `undef` or a constant expression.
+    fn value_name(&self, function: &Function<'a>, value: Value) -> Cow<'a, str>;
+
+    /// The name of a block as an operand, with the `%`.
+    fn block_name(&self, block: Block) -> Cow<'a, str>;
+
+    /// What kind of instruction `value` is, at less cost than decoding it.
+    fn kind(&self, value: Value) -> Kind;
+
+    /// Whether the loop metadata on the terminator of `latch` has `llvm.loop.mustprogress`.
+    fn must_progress(&self, latch: Block) -> bool;
+
+    /// Whether metadata promises that two accesses never touch the same byte.
+    fn promised_apart(&self, first: &AliasTags, second: &AliasTags) -> bool;
+
+    /// The bits of a load of type `ty`, `offset` bytes into `global`, if that is a constant whose initializer is final
+    /// and has plain bits there.
+    fn read_constant(&self, function: &Function<'a>, global: Value, offset: u64, ty: Type) -> Option<u128>;
+}
+
+/// A coarse class of instructions, by which a scan skips those that it need not decode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `phi`.
+    Phi,
+    /// Arithmetic, a cast, a comparison, an address: it touches no memory and passes control on.
+    Pure,
+    /// `udiv`, `sdiv`, `urem` or `srem`, which may be undefined behaviour.
+    Division,
+    /// `alloca`.
+    Alloca,
+    /// `load`.
+    Load,
+    /// `store`.
+    Store,
+    /// A call of `llvm.assume` or `llvm.experimental.guard`.
+    Assumption,
+    /// Any other `call`, or an `invoke`.
+    Call,
+    /// `br`, `switch`, `ret` or `unreachable`.
+    Control,
+    /// Anything else.
+    Opaque,
+}
+
+/// What the attributes of a function promise.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Attributes {
+    /// `mustprogress`.
+    pub must_progress: bool,
+    /// What it may do.
+    pub effects: Effects,
+    /// `vscale_range`: the least `vscale`, and the greatest if there is one.
+    pub vscale: Option<(u32, Option<u32>)>,
+    /// `null_pointer_is_valid`.
+    pub null_is_valid: bool,
+}
+
+/// The blocks of a function.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<'a> {
+    /// The first instruction of each block, then the end of the last. The arguments are the values before the first.
+    pub block_starts: &'a [u32],
+    /// Where each block's entries in `successors` start, then the end of the last.
+    pub successor_starts: &'a [u32],
+    /// The successors of all blocks, with repeats.
+    pub successors: &'a [Block],
+}
+
+/// A function definition.
+///
+/// Values are numbered: the arguments, then the instructions in program order, then constants as they are met.
+pub struct Function<'a> {
+    /// Its name as written, with the `@`.
+    pub name: &'a str,
+    /// Its attributes.
+    pub attributes: Attributes,
+    /// Where it came from.
+    pub source: &'a dyn Source<'a>,
+    /// Holds what is decoded.
+    pub arena: &'a Bump,
+    layout: Layout<'a>,
+    blocks_of_values: Vec<Block>,
+    definitions: RefCell<Vec<Option<&'a Definition<'a>>>>,
+}
+
+impl<'a> Function<'a> {
+    /// A function of which nothing is decoded yet.
+    pub fn new(
+        name: &'a str,
+        attributes: Attributes,
+        layout: Layout<'a>,
+        source: &'a dyn Source<'a>,
+        arena: &'a Bump,
+    ) -> Self {
+        let mut blocks_of_values = Vec::new();
+        for (block, &end) in layout.block_starts[1..].iter().enumerate() {
+            blocks_of_values.resize(end as usize, Block(block as u32));
+        }
+        let definitions = RefCell::new(vec![None; blocks_of_values.len()]);
+        Function { name, attributes, source, arena, layout, blocks_of_values, definitions }
+    }
+
+    /// What `value` is.
+    #[inline]
+    pub fn definition(&self, value: Value) -> &'a Definition<'a> {
+        let known = self.definitions.borrow()[value.index()];
+        known.unwrap_or_else(|| {
+            let decoded = &*self.arena.alloc(self.source.decode(self, value));
+            self.definitions.borrow_mut()[value.index()] = Some(decoded);
+            decoded
+        })
+    }
+
+    /// Adds a value that is in no block: a constant, a global or a constant expression.
+    pub fn add_constant(&self, definition: Definition<'a>) -> Value {
+        let mut definitions = self.definitions.borrow_mut();
+        definitions.push(Some(self.arena.alloc(definition)));
+        Value(definitions.len() as u32 - 1)
+    }
+
+    /// The number of values so far. It grows as constants are met.
+    pub fn value_count(&self) -> usize {
+        self.definitions.borrow().len()
+    }
+
+    /// The arguments.
+    pub fn arguments(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
+        (0..self.layout.block_starts[0]).map(Value)
+    }
+
+    /// The blocks, in program order.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + use<> {
+        (0..self.layout.block_starts.len() as u32 - 1).map(Block)
+    }
+
+    /// The instructions of `block`, its phis first and its terminator last.
+    pub fn instructions(&self, block: Block) -> impl DoubleEndedIterator<Item = Value> + Clone + use<> {
+        (self.layout.block_starts[block.index()]..self.layout.block_starts[block.index() + 1]).map(Value)
+    }
+
+    /// The phis of `block`.
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> {
+        self.instructions(block).take_while(|&value| self.kind(value) == Kind::Phi)
+    }
+
+    /// What kind of instruction `value` is, at less cost than decoding it.
+    #[inline]
+    pub fn kind(&self, value: Value) -> Kind {
+        self.source.kind(value)
+    }
+
+    /// The last instruction of `block`.
+    pub fn terminator(&self, block: Block) -> Value {
+        Value(self.layout.block_starts[block.index() + 1] - 1)
+    }
+
+    /// The blocks that the terminator of `block` names, in its order, with repeats.
+    pub fn successors(&self, block: Block) -> &'a [Block] {
+        let starts = self.layout.successor_starts;
+        &self.layout.successors[starts[block.index()] as usize..starts[block.index() + 1] as usize]
+    }
+
+    /// The block of an instruction. Arguments and constants have none.
+    #[inline]
+    pub fn block_of(&self, value: Value) -> Option<Block> {
+        self.blocks_of_values.get(value.index()).copied().filter(|_| value.0 >= self.layout.block_starts[0])
+    }
+}

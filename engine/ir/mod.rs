@@ -1,0 +1,37 @@
+//! A function in SSA form, with what is true of any program: its control flow, its loops and what its instructions
+//! may do.
+
+mod definition;
+mod function;
+
+pub use definition::*;
+pub use function::*;
+
+macro_rules! index {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            /// The position in a table.
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+index! {
+    /// An argument, an instruction (with or without a result), or a constant that one of them uses.
+    Value
+}
+index! {
+    /// A basic block, numbered in program order. Block 0 is the entry.
+    Block
+}
+index! {
+    /// A natural loop. A loop comes before the loops inside it.
+    Loop
+}

@@ -1,0 +1,8 @@
+//! The analysis. It knows nothing of files, terminals or the syntax of IR.
+
+pub mod answer;
+pub mod formula;
+pub mod int;
+pub mod ir;
+pub mod operator;
+pub mod range;

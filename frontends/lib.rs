@@ -1,0 +1,4 @@
+//! A loop analyzer for LLVM IR, driven by rule files.
+
+#[path = "../engine/mod.rs"]
+pub mod engine;
