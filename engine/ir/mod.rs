@@ -2,10 +2,15 @@
 //! may do.
 
 mod definition;
+mod dominators;
+mod flow;
 mod function;
+mod groups;
 
 pub use definition::*;
+pub use flow::Flow;
 pub use function::*;
+pub use groups::Groups;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
