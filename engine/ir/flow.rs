@@ -162,6 +162,11 @@ impl Flow {
         &self.nested[natural.start as usize..][..natural.size as usize]
     }
 
+    /// Numbers the blocks that are in loops, so that [`Flow::blocks`] of any loop counts up by one.
+    pub(super) fn position(&self, block: Block) -> u32 {
+        self.places[block.index()].position
+    }
+
     /// The blocks of `l` with an edge to its header, in preorder.
     #[inline]
     pub fn latches(&self, l: Loop) -> &[Block] {

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 
 use bumpalo::Bump;
 
-use super::{AliasTags, Block, Definition, Effects, Type, Value};
+use super::{AliasTags, Block, Definition, Effects, Flow, Op, Type, Value};
+use crate::engine::int::Int;
 
 /// Where a function came from. It decodes instructions and answers questions about metadata.
 pub trait Source<'a> {
@@ -151,6 +152,35 @@ impl<'a> Function<'a> {
     /// The instructions of `block`, its phis first and its terminator last.
     pub fn instructions(&self, block: Block) -> impl DoubleEndedIterator<Item = Value> + Clone + use<> {
         (self.layout.block_starts[block.index()]..self.layout.block_starts[block.index() + 1]).map(Value)
+    }
+
+    /// The instructions of `block`, without `value` and those before it if it is one of them.
+    pub fn instructions_after(&self, value: Value, block: Block) -> impl Iterator<Item = Value> + use<> {
+        let (start, end) = (self.layout.block_starts[block.index()], self.layout.block_starts[block.index() + 1]);
+        (if (start..end).contains(&value.0) { value.0 + 1 } else { start }..end).map(Value)
+    }
+
+    /// Whether `second` is an instruction, and `first` is computed before it on every path.
+    #[inline]
+    pub fn precedes(&self, flow: &Flow, first: Value, second: Value) -> bool {
+        match (self.block_of(first), self.block_of(second)) {
+            (Some(above), Some(below)) if above == below => first < second,
+            (Some(above), Some(below)) => flow.dominates(above, below),
+            (_, below) => below.is_some(),
+        }
+    }
+
+    /// The operand that `phi` takes when control comes from `predecessor`.
+    pub fn incoming(&self, phi: Value, predecessor: Block) -> Option<Value> {
+        let Definition { op: Op::Phi(blocks), operands, .. } = self.definition(phi) else { return None };
+        blocks.iter().position(|&block| block == predecessor).map(|position| operands[position])
+    }
+
+    /// The integer that `value` is, if it is a literal or `null`.
+    pub fn constant(&self, value: Value) -> Option<Int> {
+        let definition = self.definition(value);
+        let Op::Constant(bits) = definition.op else { return None };
+        Some(Int::new(bits, definition.ty.width()?))
     }
 
     /// The phis of `block`.

@@ -1,16 +1,23 @@
 //! A function in SSA form, with what is true of any program: its control flow, its loops and what its instructions
 //! may do.
 
+mod conduct;
 mod definition;
 mod dominators;
 mod flow;
 mod function;
 mod groups;
+mod memory;
+mod objects;
+mod poison;
 
+pub use conduct::Conduct;
 pub use definition::*;
 pub use flow::Flow;
 pub use function::*;
 pub use groups::Groups;
+pub use memory::Memory;
+pub use poison::poison_sources;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
