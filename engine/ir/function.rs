@@ -84,7 +84,8 @@ pub struct Layout<'a> {
 
 /// A function definition.
 ///
-/// Values are numbered: the arguments, then the instructions in program order, then constants as they are met.
+/// Values are numbered: the arguments, then the instructions in program order, then constants as they are met,
+/// with the phis that [`promote`](super::promote) adds among them.
 pub struct Function<'a> {
     /// Its name as written, with the `@`.
     pub name: &'a str,
@@ -97,6 +98,18 @@ pub struct Function<'a> {
     layout: Layout<'a>,
     blocks_of_values: Vec<Block>,
     definitions: RefCell<Vec<Option<&'a Definition<'a>>>>,
+    promoted: Option<Box<Promoted>>,
+}
+
+/// How promotion has changed a function.
+struct Promoted {
+    /// The kind of each instruction of the source.
+    kinds: Vec<Kind>,
+    first_phi: u32,
+    /// The block and the `alloca` of each added phi, sorted.
+    phis: Vec<(Block, Value)>,
+    /// The loads that read each added phi.
+    loads: Vec<Vec<Value>>,
 }
 
 impl<'a> Function<'a> {
@@ -113,7 +126,7 @@ impl<'a> Function<'a> {
             blocks_of_values.resize(end as usize, Block(block as u32));
         }
         let definitions = RefCell::new(vec![None; blocks_of_values.len()]);
-        Function { name, attributes, source, arena, layout, blocks_of_values, definitions }
+        Function { name, attributes, source, arena, layout, blocks_of_values, definitions, promoted: None }
     }
 
     /// What `value` is.
@@ -164,7 +177,7 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn precedes(&self, flow: &Flow, first: Value, second: Value) -> bool {
         match (self.block_of(first), self.block_of(second)) {
-            (Some(above), Some(below)) if above == below => first < second,
+            (Some(above), Some(below)) if above == below => self.rank(first) < self.rank(second),
             (Some(above), Some(below)) => flow.dominates(above, below),
             (_, below) => below.is_some(),
         }
@@ -183,15 +196,22 @@ impl<'a> Function<'a> {
         Some(Int::new(bits, definition.ty.width()?))
     }
 
-    /// The phis of `block`.
+    /// The phis of `block`, added ones included.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> {
-        self.instructions(block).take_while(|&value| self.kind(value) == Kind::Phi)
+        let added = self.promoted.as_ref().map_or(0..0, |promoted| {
+            let before = |block| promoted.first_phi + promoted.phis.partition_point(|phi| phi.0.0 < block) as u32;
+            before(block.0)..before(block.0 + 1)
+        });
+        self.instructions(block).take_while(|&value| self.kind(value) == Kind::Phi).chain(added.map(Value))
     }
 
     /// What kind of instruction `value` is, at less cost than decoding it.
     #[inline]
     pub fn kind(&self, value: Value) -> Kind {
-        self.source.kind(value)
+        match &self.promoted {
+            None => self.source.kind(value),
+            Some(promoted) => promoted.kinds.get(value.index()).copied().unwrap_or(Kind::Phi),
+        }
     }
 
     /// The last instruction of `block`.
@@ -208,6 +228,72 @@ impl<'a> Function<'a> {
     /// The block of an instruction. Arguments and constants have none.
     #[inline]
     pub fn block_of(&self, value: Value) -> Option<Block> {
-        self.blocks_of_values.get(value.index()).copied().filter(|_| value.0 >= self.layout.block_starts[0])
+        match self.blocks_of_values.get(value.index()) {
+            Some(&block) => (value.0 >= self.layout.block_starts[0]).then_some(block),
+            None => self.added_phi(value).map(|phi| phi.0),
+        }
+    }
+
+    /// The name of `value` as an operand. An added phi has none in the source, and is called `%variable@%block`.
+    pub fn value_name(&self, value: Value) -> Cow<'a, str> {
+        match self.added_phi(value) {
+            Some((block, slot)) => format!("{}@{}", self.value_name(slot), self.source.block_name(block)).into(),
+            None => self.source.value_name(self, value),
+        }
+    }
+
+    /// If promotion added `value`, the `alloca` whose content it is at the start of its block.
+    pub fn variable_of(&self, value: Value) -> Option<Value> {
+        self.added_phi(value).map(|phi| phi.1)
+    }
+
+    /// The loads of the source that read an added phi, in the preorder of their blocks.
+    pub fn loads_of(&self, phi: Value) -> &[Value] {
+        let Some(promoted) = self.promoted.as_ref().filter(|_| self.added_phi(phi).is_some()) else { return &[] };
+        &promoted.loads[(phi.0 - promoted.first_phi) as usize]
+    }
+
+    /// A value of the source that equals `value` just before the instruction `place`: itself, unless it was added.
+    pub fn stand_in(&self, flow: &Flow, value: Value, place: Value) -> Option<Value> {
+        // A load with a promise may be poison where the variable is not.
+        let is_faithful = |load| self.definition(load).promises.is_none() && self.precedes(flow, load, place);
+        match self.added_phi(value) {
+            Some(_) => self.loads_of(value).iter().copied().find(|&load| is_faithful(load)),
+            None => Some(value),
+        }
+    }
+
+    #[inline]
+    fn added_phi(&self, value: Value) -> Option<(Block, Value)> {
+        let promoted = self.promoted.as_ref()?;
+        promoted.phis.get(value.0.checked_sub(promoted.first_phi)? as usize).copied()
+    }
+
+    /// Orders the values of one block: the added phis, then the instructions.
+    #[inline]
+    fn rank(&self, value: Value) -> (bool, Value) {
+        (value.index() < self.blocks_of_values.len(), value)
+    }
+
+    /// Numbers a phi for each block and `alloca`, which are sorted, and returns the first. Each must then be defined.
+    pub(super) fn add_phis(&mut self, phis: impl Iterator<Item = (Block, Value)>) -> Value {
+        let instructions = (self.layout.block_starts[0]..self.blocks_of_values.len() as u32).map(Value);
+        let kinds = self.arguments().map(|_| Kind::Opaque).chain(instructions.map(|value| self.kind(value))).collect();
+        let (first_phi, phis) = (self.value_count() as u32, phis.collect::<Vec<_>>());
+        self.definitions.get_mut().resize(first_phi as usize + phis.len(), None);
+        self.promoted = Some(Box::new(Promoted { kinds, first_phi, loads: vec![Vec::new(); phis.len()], phis }));
+        Value(first_phi)
+    }
+
+    /// Defines an added phi, or makes an instruction pure.
+    pub(super) fn redefine(&mut self, value: Value, definition: Definition<'a>) {
+        self.definitions.get_mut()[value.index()] = Some(self.arena.alloc(definition));
+        let Some(promoted) = &mut self.promoted else { return };
+        let Some(kind) = promoted.kinds.get_mut(value.index()) else { return };
+        *kind = Kind::Pure;
+        let read = definition.operands.first().and_then(|read| read.0.checked_sub(promoted.first_phi));
+        if let Some(loads) = read.and_then(|index| promoted.loads.get_mut(index as usize)) {
+            loads.push(value);
+        }
     }
 }

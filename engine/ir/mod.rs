@@ -10,6 +10,7 @@ mod groups;
 mod memory;
 mod objects;
 mod poison;
+mod promote;
 
 pub use conduct::Conduct;
 pub use definition::*;
@@ -18,6 +19,7 @@ pub use function::*;
 pub use groups::Groups;
 pub use memory::Memory;
 pub use poison::poison_sources;
+pub use promote::promote;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
