@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod formula;
 pub mod int;
+pub mod interpret;
 pub mod ir;
 pub mod operator;
 pub mod range;

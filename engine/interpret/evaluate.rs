@@ -1,0 +1,90 @@
+//! The values of formulas in a run.
+
+use smallvec::SmallVec;
+
+use super::{Datum, State};
+use crate::engine::answer::NoWrap;
+use crate::engine::formula::{Formula, FormulaNode, Formulas, Shape};
+use crate::engine::int::{Int, Sign, mask};
+use crate::engine::operator::{Operator, binomial};
+
+/// Evaluates formulas as DAGs. A formula is poison where code made from it would be, or would divide by zero.
+pub struct Evaluator<'f> {
+    formulas: &'f Formulas,
+    /// The value of each node, and the number of the evaluation that it belongs to.
+    values: Vec<(u64, Datum)>,
+    number: u64,
+    pending: Vec<Formula>,
+    /// The nodes evaluated so far.
+    pub work: u64,
+}
+
+impl<'f> Evaluator<'f> {
+    /// An evaluator for any of `formulas`.
+    pub fn new(formulas: &'f Formulas) -> Self {
+        let values = vec![(0, Datum::Unknown); formulas.iter().len()];
+        Evaluator { formulas, values, number: 0, pending: Vec::new(), work: 0 }
+    }
+
+    /// The value of `formula` at this moment of a run.
+    pub fn evaluate(&mut self, state: &State, formula: Formula) -> Datum {
+        self.number += 1;
+        self.pending.push(formula);
+        while let Some(&next) = self.pending.last() {
+            let (node, before) = (&self.formulas[next], self.pending.len());
+            self.pending.extend(node.operands.iter().filter(|operand| self.values[operand.index()].0 != self.number));
+            if self.pending.len() == before {
+                let operands: SmallVec<[Datum; 4]> =
+                    node.operands.iter().map(|operand| self.values[operand.index()].1).collect();
+                self.values[next.index()] = (self.number, apply(state, node, &operands));
+                self.pending.pop();
+                self.work += 1;
+            }
+        }
+        self.values[formula.index()].1
+    }
+}
+
+fn apply(state: &State, node: &FormulaNode, operands: &[Datum]) -> Datum {
+    let width = node.width;
+    let as_bits = |datum: Datum| datum.int().map_or(datum, Datum::Bits);
+    match node.shape {
+        Shape::Constant(int) => Datum::Bits(int),
+        Shape::Value(value) => as_bits(state.datum(value)),
+        Shape::First(value, l) => as_bits(state.first(value, l)),
+        Shape::VScale => Datum::Bits(Int::new(state.vscale().into(), width)),
+        Shape::Recurrence(l) => match state.round(l).map(u128::from) {
+            None => Datum::Unknown,
+            Some(round) => Datum::strictly(operands, |coefficients| {
+                let choose =
+                    |k| [1, round].get(k as usize).copied().unwrap_or_else(|| binomial(round, k, width).unsigned());
+                let terms =
+                    coefficients.iter().zip(0..).map(|(coefficient, k)| coefficient.unsigned().wrapping_mul(choose(k)));
+                Datum::Bits(Int::new(terms.fold(0, u128::wrapping_add), width))
+            }),
+        },
+        Shape::Apply(Operator::Select) => operands[0].select(operands[1], operands[2]),
+        Shape::Apply(operator) => {
+            let decisive = operands.iter().find(|operand| operand.int().is_none_or(Int::is_zero));
+            match (operator, decisive) {
+                (Operator::MinSeq, Some(&decisive)) => decisive,
+                _ => Datum::strictly(operands, |ints| match operator {
+                    Operator::Div(_) | Operator::Rem(_) if ints[1].is_zero() => Datum::Poison,
+                    _ => Datum::Bits(operator.apply(width, ints)),
+                }),
+            }
+        }
+    }
+}
+
+/// The ways in which `{start,+,step}` has not wrapped by `round`.
+pub fn no_wrap(start: Int, step: Int, round: u64) -> NoWrap {
+    let width = start.width();
+    let within = |stride: u128, room: u128| stride.checked_mul(round.into()).is_some_and(|distance| distance <= room);
+    let edge = if step.signed() < 0 { Int::smallest(Sign::Signed, width) } else { Int::largest(Sign::Signed, width) };
+    NoWrap {
+        unsigned: within(step.unsigned(), mask(width) - start.unsigned()),
+        signed: within(step.signed().unsigned_abs(), edge.signed().abs_diff(start.signed())),
+        itself: within(step.signed().unsigned_abs(), mask(width)),
+    }
+}

@@ -1,0 +1,92 @@
+//! What an observer can see of a run.
+
+use super::Datum;
+use crate::engine::ir::{Loop, Value};
+
+/// The latest result of every value, and the round of every loop.
+#[derive(Default)]
+pub struct State {
+    pub(super) results: Vec<Slot>,
+    pub(super) loops: Vec<Rounds>,
+    pub(super) watched: Vec<Watched>,
+    /// The instructions that have run.
+    pub(super) steps: u64,
+    pub(super) vscale: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub datum: Datum,
+    pub computed_at: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rounds {
+    pub visits: u64,
+    pub backedges: u64,
+    pub round_began_at: u64,
+    /// How often the header has run in the latest visit of the outermost loop around it.
+    pub total: u64,
+}
+
+pub(super) struct Watched {
+    pub value: Value,
+    pub within: Loop,
+    pub first: Option<Datum>,
+    pub changed: bool,
+}
+
+impl State {
+    /// The latest result of `value`.
+    #[inline]
+    pub fn datum(&self, value: Value) -> Datum {
+        self.results.get(value.index()).map_or(Datum::Unknown, |slot| slot.datum)
+    }
+
+    /// The backedges that the latest visit of `l` has taken, if there has been one.
+    pub fn round(&self, l: Loop) -> Option<u64> {
+        Some(self.loops[l.index()]).filter(|rounds| rounds.visits > 0).map(|rounds| rounds.backedges)
+    }
+
+    /// How often `l` has been entered.
+    pub fn visits(&self, l: Loop) -> u64 {
+        self.loops[l.index()].visits
+    }
+
+    /// How often the header of `l` has run in the latest visit of the outermost loop around it.
+    pub fn total_rounds(&self, l: Loop) -> u64 {
+        self.loops[l.index()].total
+    }
+
+    /// Whether `value` has been computed since the latest round of `l` began.
+    pub fn ran_this_round(&self, value: Value, l: Loop) -> bool {
+        self.results[value.index()].computed_at > self.loops[l.index()].round_began_at
+    }
+
+    /// The first result of a [watched](super::Machine::watch) value in the latest visit of `l`.
+    pub fn first(&self, value: Value, l: Loop) -> Datum {
+        self.watching(value, l).and_then(|watched| watched.first).unwrap_or(Datum::Unknown)
+    }
+
+    /// Whether a watched value is known to have had one result in the latest visit of `l`.
+    pub fn is_unchanged(&self, value: Value, l: Loop) -> bool {
+        self.watching(value, l).is_some_and(|watched| !watched.changed)
+    }
+
+    /// The run-time multiple of scalable vectors.
+    pub fn vscale(&self) -> u32 {
+        self.vscale
+    }
+
+    fn watching(&self, value: Value, l: Loop) -> Option<&Watched> {
+        self.watched.iter().find(|watched| (watched.value, watched.within) == (value, l))
+    }
+
+    pub(super) fn define(&mut self, value: Value, datum: Datum) {
+        self.steps += 1;
+        self.results[value.index()] = Slot { datum, computed_at: self.steps };
+        for watched in self.watched.iter_mut().filter(|watched| watched.value == value) {
+            watched.changed |= *watched.first.get_or_insert(datum) != datum || datum == Datum::Unknown;
+        }
+    }
+}
