@@ -2,3 +2,4 @@
 
 #[path = "../engine/mod.rs"]
 pub mod engine;
+pub mod generate;
