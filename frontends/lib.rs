@@ -3,3 +3,4 @@
 #[path = "../engine/mod.rs"]
 pub mod engine;
 pub mod generate;
+pub mod llvm;

@@ -1,0 +1,295 @@
+//! The text of one function, as the source from which the analysis decodes what it needs.
+
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::time::{Duration, Instant};
+
+use bumpalo::Bump;
+use memchr::memchr;
+use rustc_hash::FxBuildHasher;
+
+use super::globals::{Signature, Symbol};
+use super::instruction::Decoder;
+use super::lexer::{Lexer, Token};
+use super::module::{FunctionText, Module};
+use super::names::printed;
+use super::opcode::Opcode;
+use super::outline::{ArenaMap, Item, Local, Outline};
+use super::ssa::Dominance;
+use super::{ReadError, Result, Span};
+use crate::engine::ir::{AliasTags, Block, Definition, Flags, Function, Kind, Metadata, Op, Source, Type, Value};
+
+/// The text of a function, and what has been learnt from it.
+///
+/// An instruction that turns out to be malformed is decoded as opaque. So ask [`Body::errors_so_far`] before trusting
+/// anything that was worked out from the function.
+pub struct Body<'a> {
+    pub(super) module: &'a Module<'a>,
+    pub(super) arena: &'a Bump,
+    pub(super) signature: &'a Signature,
+    pub(super) outline: Outline<'a>,
+    /// The type of each argument and instruction, from its definition or a use, whichever was read first.
+    pub(super) types: &'a [Cell<Option<Type>>],
+    pub(super) constants: RefCell<Constants<'a>>,
+    pub(super) dominance: OnceCell<&'a [Dominance]>,
+    pub(super) edge_digests: OnceCell<&'a [u64]>,
+    place: &'a FunctionText,
+    types_apart: RefCell<ArenaMap<'a, (Metadata, Metadata), bool>>,
+    first_error: Cell<Option<(&'a str, usize, usize)>>,
+    decoding_time: Cell<Option<Duration>>,
+}
+
+/// The values that are in no block.
+pub(super) struct Constants<'a> {
+    pub numbers: ArenaMap<'a, (u128, Type), Value>,
+    /// Globals and constant expressions, by their printed text.
+    pub spelled: ArenaMap<'a, (&'a [u8], Type), Value>,
+    /// Where each of them, but for the numbers, is first written.
+    pub spans: ArenaMap<'a, Value, (usize, usize)>,
+}
+
+impl<'t> Module<'t> {
+    /// Finds the blocks and instructions of a function definition. All that is decoded later is kept in `arena`.
+    pub fn function<'a>(&'a self, index: usize, arena: &'a Bump) -> Result<(Function<'a>, &'a Body<'a>)> {
+        let place = &self.functions[index];
+        let Symbol::Function(signature) = self.symbol(place.name.clone())? else {
+            return Err(ReadError::new(place.name.clone(), "this is not a function"));
+        };
+        let outline = Outline::scan(self.text, place.body.clone(), signature, arena)?;
+        let argument_type = |index: usize| Cell::new(signature.parameters.get(index).map(|parameter| parameter.ty));
+        let layout = outline.layout;
+        let body = &*arena.alloc(Body {
+            module: self,
+            arena,
+            signature,
+            types: arena.alloc_slice_fill_with(outline.items.len(), argument_type),
+            outline,
+            constants: RefCell::new(Constants { numbers: map(arena), spelled: map(arena), spans: map(arena) }),
+            dominance: OnceCell::new(),
+            edge_digests: OnceCell::new(),
+            place,
+            types_apart: RefCell::new(map(arena)),
+            first_error: Cell::new(None),
+            decoding_time: Cell::new(None),
+        });
+        let name = body.name_at(place.name.clone());
+        Ok((Function::new(name, signature.attributes.for_engine(), layout, body, arena), body))
+    }
+}
+
+fn map<K, V>(arena: &Bump) -> ArenaMap<'_, K, V> {
+    ArenaMap::with_hasher_in(FxBuildHasher, arena)
+}
+
+impl<'a> Body<'a> {
+    /// The earliest fault in the text that has been decoded.
+    pub fn errors_so_far(&self) -> Result<()> {
+        self.first_error.get().map_or(Ok(()), |(message, start, end)| Err(ReadError::new(start..end, message)))
+    }
+
+    /// Starts to add up the time that decoding takes.
+    pub fn start_timing(&self) {
+        self.decoding_time.set(Some(Duration::ZERO));
+    }
+
+    /// The time that decoding has taken since [`Body::start_timing`].
+    pub fn decoding_time(&self) -> Duration {
+        self.decoding_time.get().unwrap_or_default()
+    }
+
+    /// The module that the function is in.
+    pub fn module(&self) -> &'a Module<'a> {
+        self.module
+    }
+
+    /// Where the whole function is.
+    pub fn place(&self) -> &'a FunctionText {
+        self.place
+    }
+
+    /// The node attached to the function under `kind`, such as `!dbg`.
+    pub fn function_attachment(&self, kind: &str) -> Result<Option<Metadata>> {
+        self.module.attachment(self.module.lexer(self.signature.trailer.clone()), kind)
+    }
+
+    /// The opcode of an instruction.
+    pub fn opcode(&self, instruction: Value) -> Opcode {
+        self.outline.items.get(instruction.index()).map_or(Opcode::Unknown, |item| item.opcode)
+    }
+
+    /// The text of an instruction, from its name to its last attachment; for an argument, its name.
+    pub fn span(&self, value: Value) -> Option<Span> {
+        let item = self.outline.items.get(value.index())?;
+        let mut lexer = self.module.lexer(item.start as usize..item.end as usize);
+        while lexer.token != Token::End {
+            lexer.advance();
+        }
+        Some(item.start as usize..lexer.previous_end)
+    }
+
+    /// The label of a block, without its colon. Where none is written, an empty span at its first instruction.
+    pub fn label_span(&self, block: Block) -> Span {
+        let label = self.outline.labels[block.index()];
+        label.start as usize..label.end as usize
+    }
+
+    /// The text of the type of an argument.
+    pub fn argument_type_span(&self, argument: Value) -> Option<Span> {
+        self.signature.parameters.get(argument.index()).map(|parameter| parameter.type_span.clone())
+    }
+
+    /// Where each operand of an instruction is written, in the order of [`Definition::operands`].
+    pub fn operand_spans(&self, function: &Function<'a>, instruction: Value) -> Result<Vec<OperandText>> {
+        let mut decoder = Decoder::new(self, function, instruction);
+        decoder.written = Some(Vec::new());
+        decoder.instruction()?;
+        Ok(decoder.written.unwrap_or_default())
+    }
+
+    /// What a local name, with its `%`, stands for.
+    pub fn local(&self, name: &[u8]) -> Option<Local> {
+        self.outline.locals.get(name.strip_prefix(b"%")?)
+    }
+
+    /// The number that the next unnamed value or block would have, after the last one of the function.
+    pub fn next_number(&self) -> u32 {
+        self.outline.locals.next_number()
+    }
+
+    /// The tokens of an instruction after its opcode.
+    #[inline]
+    pub(super) fn operand_lexer(&self, instruction: Value) -> Lexer<'a> {
+        let item = self.outline.items[instruction.index()];
+        self.module.lexer(item.operands as usize..item.end as usize)
+    }
+
+    /// The node attached to an instruction under `kind`, such as `!dbg`.
+    pub(super) fn attachment(&self, instruction: Value, kind: &str) -> Result<Option<Metadata>> {
+        self.module.attachment(self.operand_lexer(instruction), kind)
+    }
+
+    pub(super) fn terminator(&self, block: Block) -> Value {
+        Value(self.outline.layout.block_starts[block.index() + 1] - 1)
+    }
+
+    /// The name at `span`, as LLVM prints it.
+    pub(super) fn name_at(&self, span: Span) -> &'a str {
+        match printed(&self.module.text[span]) {
+            Cow::Borrowed(name) => name,
+            Cow::Owned(name) => self.arena.alloc_str(&name),
+        }
+    }
+
+    fn remember(&self, error: &ReadError) {
+        let Span { start, end } = error.span();
+        if self.first_error.get().is_none_or(|(_, earliest, _)| start < earliest) {
+            self.first_error.set(Some((self.arena.alloc_str(error.message()), start, end)));
+        }
+    }
+
+    #[inline]
+    fn timed<T>(&self, decode: impl FnOnce() -> T) -> T {
+        let clock = self.decoding_time.get().map(|before| (before, Instant::now()));
+        let result = decode();
+        if let Some((before, start)) = clock {
+            self.decoding_time.set(Some(before + start.elapsed()));
+        }
+        result
+    }
+
+    fn calls_assumption(&self, item: &Item) -> bool {
+        let text = &self.module.text[item.operands as usize..item.end as usize];
+        let Some(callee) = memchr(b'@', text).and_then(|at| text[at..].strip_prefix(b"@llvm.")) else { return false };
+        [&b"assume"[..], b"experimental.guard"]
+            .iter()
+            .any(|name| callee.strip_prefix(*name).is_some_and(|rest| rest.trim_ascii_start().starts_with(b"(")))
+    }
+}
+
+/// Where an operand is written.
+#[derive(Clone, Debug)]
+pub struct OperandText {
+    /// Its type, which several operands may share. Empty, like `value`, for an operand that is implied.
+    pub ty: Span,
+    /// Its name, or the constant.
+    pub value: Span,
+}
+
+impl<'a> Source<'a> for Body<'a> {
+    fn decode(&self, function: &Function<'a>, value: Value) -> Definition<'a> {
+        self.timed(|| Decoder::new(self, function, value).definition()).unwrap_or_else(|error| {
+            self.remember(&error);
+            let ty = self.types[value.index()].get().unwrap_or(Type::Other);
+            self.types[value.index()].set(Some(ty));
+            Definition { ty, op: Op::Opaque, flags: Flags::empty(), operands: &[], promises: None }
+        })
+    }
+
+    fn value_name(&self, function: &Function<'a>, value: Value) -> Cow<'a, str> {
+        if let Some(item) = self.outline.items.get(value.index()) {
+            let name = self.module.lexer(item.start as usize..item.operands as usize);
+            return if name.token == Token::Local { printed(name.text()) } else { format!("%{}", item.number).into() };
+        }
+        let Definition { ty, op, .. } = *function.definition(value);
+        match (op, ty) {
+            (Op::Global(global), _) => global.name.into(),
+            (Op::Poison, _) => "poison".into(),
+            (Op::Constant(0), Type::Pointer { .. }) => "null".into(),
+            (Op::Constant(bits), Type::Int(1)) => (bits == 1).to_string().into(),
+            (Op::Constant(bits), Type::Float) => {
+                format!("0x{:016X}", f64::from(f32::from_bits(bits as u32)).to_bits()).into()
+            }
+            (Op::Constant(bits), Type::Double) => format!("0x{bits:016X}").into(),
+            _ if let Some(number) = function.constant(value) => number.signed().to_string().into(),
+            _ => match self.constants.borrow().spans.get(&value) {
+                Some(&(start, end)) => self.module.on_one_line(start..end).into(),
+                None => "undef".into(),
+            },
+        }
+    }
+
+    fn block_name(&self, block: Block) -> Cow<'a, str> {
+        match &self.module.text[self.label_span(block)] {
+            [] => format!("%{}", self.outline.labels[block.index()].number).into(),
+            label => printed(&[b"%", label].concat()).into_owned().into(),
+        }
+    }
+
+    #[inline]
+    fn kind(&self, value: Value) -> Kind {
+        match self.outline.items.get(value.index()) {
+            _ if value.index() < self.signature.parameters.len() => Kind::Pure,
+            Some(item) if item.opcode == Opcode::Call && self.calls_assumption(item) => Kind::Assumption,
+            Some(item) => item.opcode.kind(),
+            None => Kind::Pure,
+        }
+    }
+
+    fn must_progress(&self, latch: Block) -> bool {
+        let read = || match self.attachment(self.terminator(latch), "!llvm.loop")? {
+            Some(node) => self.module.promises_progress(node),
+            None => Ok(false),
+        };
+        self.timed(read).inspect_err(|error| self.remember(error)).unwrap_or(false)
+    }
+
+    fn promised_apart(&self, first: &AliasTags, second: &AliasTags) -> bool {
+        let module = self.module;
+        let by_type = |a, b| {
+            *self.types_apart.borrow_mut().entry((a, b)).or_insert_with(|| self.timed(|| module.types_apart(a, b)))
+        };
+        let by_scope = |inside: &AliasTags, outside: &AliasTags| {
+            inside.scopes.zip(outside.outside_scopes).is_some_and(|(a, b)| self.timed(|| module.scopes_apart(a, b)))
+        };
+        first.tbaa.zip(second.tbaa).is_some_and(|(a, b)| a != b && by_type(a, b))
+            || by_scope(first, second)
+            || by_scope(second, first)
+    }
+
+    fn read_constant(&self, _: &Function<'a>, global: Value, offset: u64, ty: Type) -> Option<u128> {
+        let &(start, end) =
+            self.constants.borrow().spans.get(&global).filter(|span| self.module.text[span.0] == b'@')?;
+        let Symbol::Variable(variable) = self.module.symbol(start..end).ok()? else { return None };
+        self.module.load_constant(variable, offset, ty)
+    }
+}

@@ -1,0 +1,43 @@
+//! A quick test that rules out loops, so that most functions are never read.
+
+use rustc_hash::FxHashMap;
+
+use super::lexer::{is_name_byte, past_string_or_comment, run_end, run_start};
+use super::marks::{Marks, opens_string_or_comment};
+use super::module::Module;
+
+impl Module<'_> {
+    /// False only if every branch of a function goes to a label further down, so that it has no cycle.
+    pub fn may_loop(&self, index: usize) -> bool {
+        let body = self.functions[index].body.clone();
+        let text = &self.text[..body.end];
+        let test = |[a, b, e, l]: [u8; 4]| {
+            (b == b':') | opens_string_or_comment(b) | ((a == b'a') & (b == b'b') & (e == b'e') & (l == b'l'))
+        };
+        let mut marks = Marks::new(text, body.start, test);
+        let mut is_defined = FxHashMap::<&[u8], bool>::default();
+        let mut undefined = 0usize;
+        while let Some(at) = marks.next() {
+            match text[at] {
+                b':' => {
+                    let label = &text[run_start(text, at, is_name_byte)..at];
+                    undefined -= usize::from(is_defined.insert(label, true) == Some(false));
+                }
+                b'b' if text[at - 2] != b'l' || text.get(at + 3).is_some_and(|&byte| is_name_byte(byte)) => {}
+                b'b' => {
+                    // Only the spelling that LLVM prints, without quotes, is followed here.
+                    let [b' ', b'%', first, ..] = text[at + 3..] else { return true };
+                    let label = &text[at + 5..run_end(text, at + 5, is_name_byte)];
+                    match is_defined.insert(label, false) {
+                        _ if first == b'"' => return true,
+                        Some(true) => return true,
+                        Some(false) => {}
+                        None => undefined += 1,
+                    }
+                }
+                _ => marks.seek(past_string_or_comment(text, at)),
+            }
+        }
+        undefined > 0
+    }
+}

@@ -1,0 +1,268 @@
+//! The first stage of reading: where each top-level entity of a module starts and ends.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use memchr::{memchr2, memchr3};
+use rustc_hash::FxHashMap;
+
+use super::data_layout::DataLayout;
+use super::error::excerpt;
+use super::lexer::{Lexer, Token, decimal, past_blanks, past_string_or_comment};
+use super::marks::{Marks, opens_string_or_comment};
+use super::module::{FunctionText, Lazy, Module};
+use super::names::Name;
+use super::{MAX_MODULE_BYTES, ReadError, Result, Span};
+
+pub(super) fn find(text: &[u8]) -> Result<Module<'_>> {
+    if text.len() > MAX_MODULE_BYTES {
+        return Err(ReadError::new(0..0, "a module of 4 GiB or more is too large to read; split it with llvm-split"));
+    }
+    let start = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    if text[start..].trim_ascii().is_empty() {
+        return Err(ReadError::new(0..0, "the file is empty"));
+    }
+    let lexer = Lexer::new(text, start..text.len());
+    if lexer.token != Token::End && !starts_entity(&lexer) {
+        let found = excerpt(lexer.text());
+        let is_utf16 = matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+        let cause =
+            if is_utf16 { "it is UTF-16; save it as UTF-8".into() } else { format!("it starts with `{found}`") };
+        return Err(ReadError::new(lexer.span(), format!("this is not LLVM IR: {cause}")));
+    }
+    let mut finder = Finder { text, lexer, module: Module { text, ..Module::default() } };
+    while finder.lexer.token != Token::End {
+        finder.entity()?;
+    }
+    let mut module = finder.module;
+    module.nodes.sort_unstable();
+    match module.nodes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(&[_, (number, at)]) => {
+            Err(ReadError::new(at as usize..at as usize, format!("`!{number}` is defined twice")))
+        }
+        _ => Ok(module),
+    }
+}
+
+fn starts_entity(lexer: &Lexer) -> bool {
+    match lexer.token {
+        Token::Word => {
+            matches!(
+                lexer.text(),
+                b"define"
+                    | b"declare"
+                    | b"attributes"
+                    | b"source_filename"
+                    | b"module"
+                    | b"uselistorder"
+                    | b"uselistorder_bb"
+            ) || (lexer.text() == b"target" && lexer.peek() != Some(b'('))
+        }
+        Token::Local | Token::Global | Token::Comdat | Token::Metadata => lexer.peek() == Some(b'='),
+        token => token == Token::Symbol(b'^'),
+    }
+}
+
+struct Finder<'t> {
+    text: &'t [u8],
+    lexer: Lexer<'t>,
+    module: Module<'t>,
+}
+
+impl<'t> Finder<'t> {
+    fn entity(&mut self) -> Result<()> {
+        let (token, head) = (self.lexer.token, self.lexer.span());
+        match (token, self.lexer.text()) {
+            (Token::Word, b"define") => self.definition(),
+            (Token::Word, b"declare") => {
+                let name = self.function_name()?;
+                let end = self.rest_of_entity(b'@', b"declare ")?;
+                self.add_symbol(name, head.start..end)
+            }
+            (Token::Word, b"attributes") => self.attribute_group(),
+            (Token::Word, b"target" | b"source_filename" | b"module") => self.setting(),
+            (Token::Word, b"uselistorder" | b"uselistorder_bb") | (Token::Symbol(b'^'), _) => {
+                self.lexer.advance();
+                self.skip_to_next_entity().map(drop)
+            }
+            (Token::Local | Token::Global | Token::Comdat | Token::Metadata, _) => self.assignment(),
+            _ => Err(self.lexer.expected("a function, a global, a type, attributes or metadata")),
+        }
+    }
+
+    /// An entity of the form `name = ...`.
+    fn assignment(&mut self) -> Result<()> {
+        let (token, head, spelling) = (self.lexer.token, self.lexer.span(), self.lexer.text());
+        self.lexer.advance();
+        if !self.lexer.at(b'=') {
+            return Err(self.lexer.expected("`=`"));
+        }
+        let start = self.lexer.end;
+        let end = self.rest_of_entity(b'=', &spelling[..1])?;
+        if end == start {
+            return Err(ReadError::new(start - 1..start, "expected a definition after `=`"));
+        }
+        match (token, decimal(&spelling[1..])) {
+            (Token::Global, _) => return self.add_symbol(head, start..end),
+            (Token::Local, _) => {
+                return add(&mut self.module.types, Name::new(&spelling[1..]), start..end, self.text, head);
+            }
+            (Token::Metadata, Some(number)) => {
+                let number = number.try_into().map_err(|_| ReadError::new(head, "this number is too large"))?;
+                self.module.nodes.push((number, start as u32));
+            }
+            _ if spelling == b"!llvm.module.flags" => self.module.flags = Some(start),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Moves from the current token to the next entity, and returns the end of this one.
+    ///
+    /// Printed IR has runs of entities of one kind, one to a line. Such a line has no second `telltale` byte, and the
+    /// next one starts with `sibling`.
+    fn rest_of_entity(&mut self, telltale: u8, sibling: &[u8]) -> Result<usize> {
+        let (text, from) = (self.text, self.lexer.end);
+        if let Some(end) = memchr2(b'\n', telltale, &text[from..]).map(|length| from + length)
+            && text[end] == b'\n'
+            && text[past_blanks(text, end)..].starts_with(sibling)
+        {
+            self.lexer.seek(end);
+            if starts_entity(&self.lexer) {
+                return Ok(end);
+            }
+        }
+        self.lexer.seek(from);
+        self.skip_to_next_entity()
+    }
+
+    fn skip_to_next_entity(&mut self) -> Result<usize> {
+        while self.lexer.token != Token::End && !starts_entity(&self.lexer) {
+            self.lexer.skip()?;
+        }
+        Ok(self.lexer.previous_end)
+    }
+
+    fn add_symbol(&mut self, name: Span, span: Span) -> Result<()> {
+        add(&mut self.module.symbols, Name::new(&self.text[name.start + 1..name.end]), span, self.text, name)
+    }
+
+    /// Moves from `define` or `declare` to the function's name.
+    fn function_name(&mut self) -> Result<Span> {
+        let from = self.lexer.end;
+        let plain = memchr3(b'@', b'\n', b'"', &self.text[from..]).map(|length| from + length);
+        let plain = plain.filter(|&at| self.text[at] == b'@' && !self.text[from..at].contains(&b';'));
+        self.lexer.seek(plain.unwrap_or(from));
+        while self.lexer.token != Token::Global {
+            if self.lexer.token == Token::End || starts_entity(&self.lexer) {
+                return Err(self.lexer.expected("the name of a function"));
+            }
+            self.lexer.skip()?;
+        }
+        if self.lexer.peek() != Some(b'(') {
+            return Err(ReadError::new(self.lexer.span(), "expected `(` after the name of a function"));
+        }
+        Ok(self.lexer.span())
+    }
+
+    fn definition(&mut self) -> Result<()> {
+        let start = self.lexer.start;
+        let name = self.function_name()?;
+        let open = self.opening_brace()?;
+        let close = closing_brace(self.text, open).ok_or_else(|| {
+            let name_text = excerpt(&self.text[name.clone()]);
+            ReadError::new(
+                name.clone(),
+                format!("the body of `{name_text}` has no closing `}}`; is the file cut short?"),
+            )
+        })?;
+        self.add_symbol(name.clone(), start..open)?;
+        self.module.functions.push(FunctionText { span: start..close + 1, name, body: open + 1..close });
+        self.lexer.seek(close + 1);
+        Ok(())
+    }
+
+    /// Finds the start of the body, from the name of a function.
+    fn opening_brace(&mut self) -> Result<usize> {
+        let rest = &self.text[self.lexer.end..];
+        if let Some(length) = memchr3(b'{', b'\n', b';', rest)
+            && matches!(rest[length..], [b'{', b'\n' | b'\r', ..])
+            && matches!(rest[..length], [.., b')' | b'0'..=b'9', b' '])
+        {
+            return Ok(self.lexer.end + length);
+        }
+        while !self.lexer.at(b'{') {
+            if self.lexer.token == Token::End || starts_entity(&self.lexer) {
+                return Err(self.lexer.expected("`{` and the body of the function"));
+            }
+            if matches!(self.lexer.word(), b"prefix" | b"prologue" | b"personality") {
+                // A struct type and its constant are in braces too.
+                self.lexer.advance();
+                self.lexer.skip()?;
+            } else if self.lexer.at(b'!') {
+                self.lexer.advance();
+            }
+            self.lexer.skip()?;
+        }
+        Ok(self.lexer.start)
+    }
+
+    fn attribute_group(&mut self) -> Result<()> {
+        self.lexer.advance();
+        let head = self.lexer.span();
+        let number = self.lexer.text().strip_prefix(b"#").and_then(decimal);
+        let number = number.ok_or_else(|| self.lexer.expected("`#` and a number"))?;
+        self.lexer.advance();
+        self.lexer.expect(b'=')?;
+        let open = self.lexer.start;
+        if !self.lexer.at(b'{') {
+            return Err(self.lexer.expected("`{`"));
+        }
+        self.lexer.skip()?;
+        add(&mut self.module.attribute_groups, number, open + 1..self.lexer.previous_end - 1, self.text, head)
+    }
+
+    /// `target triple = "..."` and the like.
+    fn setting(&mut self) -> Result<()> {
+        let mut key = self.lexer.take();
+        if self.lexer.token == Token::Word {
+            key = self.lexer.take();
+        }
+        self.lexer.eat(b'=');
+        if self.lexer.token != Token::String {
+            return Err(self.lexer.expected("a string"));
+        }
+        let string = self.lexer.span();
+        self.lexer.skip()?;
+        match key {
+            b"datalayout" => self.module.layout = DataLayout::parse(self.text, string.start + 1..string.end - 1)?,
+            b"source_filename" => self.module.source_filename = Some(string),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn add<K: Hash + Eq, T>(table: &mut FxHashMap<K, Lazy<T>>, key: K, span: Span, text: &[u8], name: Span) -> Result<()> {
+    match table.entry(key) {
+        Entry::Vacant(entry) => {
+            entry.insert(Lazy::new(span));
+            Ok(())
+        }
+        Entry::Occupied(_) => Err(ReadError::new(name.clone(), format!("`{}` is defined twice", excerpt(&text[name])))),
+    }
+}
+
+fn closing_brace(text: &[u8], open: usize) -> Option<usize> {
+    let test = |[_, byte, ..]: [u8; 4]| (byte == b'{') | (byte == b'}') | opens_string_or_comment(byte);
+    let (mut marks, mut depth) = (Marks::new(text, open + 1, test), 0usize);
+    loop {
+        let at = marks.next()?;
+        match text[at] {
+            b'{' => depth += 1,
+            b'}' if depth == 0 => return Some(at),
+            b'}' => depth -= 1,
+            _ => marks.seek(past_string_or_comment(text, at)),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The reader of textual LLVM IR.
+//!
+//! Reading has three stages, and each runs only where something asks for it. [`Module::parse`] finds the top-level
+//! entities. [`Module::function`] finds the blocks and instructions of one function. An instruction, type, attribute
+//! group, global or metadata node is decoded, and checked, when it is first needed.
+//!
+//! ```
+//! use backedge::llvm::{Arena, Module};
+//!
+//! let module = Module::parse(b"define i8 @twice(i8 %x) { %y = add i8 %x, %x  ret i8 %y }")?;
+//! let arena = Arena::new();
+//! let (function, body) = module.function(0, &arena)?;
+//! let sum = function.instructions(function.blocks().next().unwrap()).next().unwrap();
+//! assert_eq!(function.definition(sum).operands.len(), 2);
+//! body.errors_so_far()?;
+//! # Ok::<(), backedge::llvm::ReadError>(())
+//! ```
+
+mod aliasing;
+mod attributes;
+mod body;
+mod call;
+mod cycles;
+mod data_layout;
+mod entities;
+mod error;
+mod globals;
+mod initializer;
+mod instruction;
+mod intrinsics;
+pub mod lexer;
+mod marks;
+mod metadata;
+mod module;
+mod names;
+mod opcode;
+mod operand;
+mod outline;
+mod ssa;
+mod types;
+
+pub use body::{Body, OperandText};
+pub use bumpalo::Bump as Arena;
+pub use error::ReadError;
+pub use module::{FunctionText, Module};
+pub use names::unquoted;
+pub use opcode::Opcode;
+pub use outline::Local;
+
+/// A range of bytes in the text of a module.
+pub type Span = std::ops::Range<usize>;
+
+/// The most bytes that a module may have.
+pub const MAX_MODULE_BYTES: usize = u32::MAX as usize;
+
+/// How deep types and constants may nest.
+pub const MAX_NESTING: u32 = 256;
+
+type Result<T, E = ReadError> = std::result::Result<T, E>;

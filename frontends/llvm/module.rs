@@ -1,0 +1,120 @@
+//! A module whose entities have been found but not decoded.
+
+use std::borrow::Cow;
+use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::aliasing::TypeTree;
+use super::attributes::FunctionAttributes;
+use super::data_layout::DataLayout;
+use super::globals::Symbol;
+use super::lexer::{Lexer, Token};
+use super::names::{Name, printed};
+use super::types::FullType;
+use super::{Result, Span, entities};
+
+/// Where a function definition is in the text of its module.
+#[derive(Clone, Debug)]
+pub struct FunctionText {
+    /// From `define` to the closing brace.
+    pub span: Span,
+    /// Its name, with the `@`.
+    pub name: Span,
+    /// What is between its braces.
+    pub body: Span,
+}
+
+/// An entity's text, and what it decodes to once something has asked.
+#[derive(Debug)]
+pub(super) struct Lazy<T> {
+    pub span: Span,
+    pub decoded: OnceLock<T>,
+}
+
+impl<T> Lazy<T> {
+    pub fn new(span: Span) -> Self {
+        Lazy { span, decoded: OnceLock::new() }
+    }
+}
+
+/// A module of LLVM IR. Threads may share it, each reading other functions.
+#[derive(Debug, Default)]
+pub struct Module<'t> {
+    pub(super) text: &'t [u8],
+    pub(super) layout: DataLayout,
+    pub(super) source_filename: Option<Span>,
+    pub(super) functions: Vec<FunctionText>,
+    pub(super) symbols: FxHashMap<Name<'t>, Lazy<Box<Result<Symbol>>>>,
+    pub(super) types: FxHashMap<Name<'t>, Lazy<FullType>>,
+    pub(super) attribute_groups: FxHashMap<u64, Lazy<Result<FunctionAttributes>>>,
+    /// The number and position of each metadata node, sorted by number.
+    pub(super) nodes: Vec<(u32, u32)>,
+    /// The position of `!llvm.module.flags`.
+    pub(super) flags: Option<usize>,
+    pub(super) allows_interposition: OnceLock<bool>,
+    pub(super) type_tree: Mutex<TypeTree>,
+}
+
+impl<'t> Module<'t> {
+    /// Finds the entities of a module, and checks that they are whole.
+    pub fn parse(text: &'t [u8]) -> Result<Self> {
+        entities::find(text)
+    }
+
+    /// The whole text. Every span is a range of it.
+    pub fn text(&self) -> &'t [u8] {
+        self.text
+    }
+
+    /// The function definitions, in order.
+    pub fn functions(&self) -> &[FunctionText] {
+        &self.functions
+    }
+
+    /// The name of a function definition as LLVM prints it, with the `@`.
+    pub fn function_name(&self, index: usize) -> Cow<'t, str> {
+        printed(&self.text[self.functions[index].name.clone()])
+    }
+
+    /// Whether a global variable or function of this name, given with its `@`, is defined or declared.
+    pub fn has_global(&self, name: &str) -> bool {
+        name.strip_prefix('@').is_some_and(|name| self.symbols.contains_key(&Name::new(name.as_bytes())))
+    }
+
+    /// Whether the most significant byte of a number comes first in memory.
+    pub fn is_big_endian(&self) -> bool {
+        self.layout.big_endian
+    }
+
+    /// The widths of the target's integer registers.
+    pub fn native_widths(&self) -> &[u32] {
+        &self.layout.native_widths
+    }
+
+    /// The tokens in `span`, with one space wherever blanks or comments part them, and no control characters.
+    pub fn on_one_line(&self, span: Span) -> String {
+        let (mut lexer, mut line) = (self.lexer(span), Vec::new());
+        while lexer.token != Token::End {
+            line.extend((lexer.start > lexer.previous_end && !line.is_empty()).then_some(b' '));
+            line.extend(lexer.take());
+        }
+        String::from_utf8_lossy(&line).replace(char::is_control, " ")
+    }
+
+    /// A cursor over the tokens in `span`.
+    #[inline]
+    pub fn lexer(&self, span: Span) -> Lexer<'t> {
+        Lexer::new(self.text, span)
+    }
+}
+
+/// The entry for `number` in a table sorted by number, found at once where the numbers have no gaps.
+#[inline]
+pub(super) fn by_number<T: Copy>(table: &[(u32, T)], number: u64) -> Option<T> {
+    let number = u32::try_from(number).ok()?;
+    match table.get(number as usize) {
+        Some(&(found, entry)) if found == number => Some(entry),
+        _ => table.binary_search_by_key(&number, |entry| entry.0).ok().map(|index| table[index].1),
+    }
+}
