@@ -108,18 +108,24 @@ impl Machine<'_, '_> {
         self.interactions += u64::from(interacts);
         if call.effects.intersects(WRITES) {
             require(!is_builtin || !call.effects.intersects(Effects::WRITES_ARGUMENTS | Effects::WRITES_OTHER))?;
-            self.overwrite(&mut dice, call, arguments);
+            self.overwrite(&mut dice.fork(), call, arguments);
         }
 
         let is_invoke = function.block_of(value).is_some_and(|block| function.terminator(block) == value);
-        if is_invoke && call.effects.contains(Effects::UNWINDS) && dice.u8(..30) == 0 {
+        if is_invoke && call.effects.contains(Effects::UNWINDS) && self.chooser.is_wild(&mut dice) && dice.u8(..30) == 0
+        {
             return Ok(None);
         }
         let allowed = call.effects & function.attributes.effects;
         let may_stop = (allowed.contains(Effects::UNWINDS) && !is_invoke)
             || (allowed.contains(Effects::DIVERGES) && (interacts || !self.must_progress()));
         let must_stop = !is_invoke && matches!(function.definition(Value(value.0 + 1)).op, Op::Unreachable);
-        if may_stop && (must_stop || wants_stop || self.state.steps > self.step_limit / 4 * 3 || dice.u8(..60) == 0) {
+        if may_stop
+            && (must_stop
+                || wants_stop
+                || self.state.steps > self.step_limit / 4 * 3
+                || (self.chooser.is_wild(&mut dice) && dice.u8(..40) == 0))
+        {
             return Err(End::Stopped);
         }
 

@@ -70,6 +70,11 @@ impl Chooser {
         self.recent.clear();
     }
 
+    /// Whether a choice may be a troublesome one. Most are in some runs; in others few are, so that they get far.
+    pub fn is_wild(&self, dice: &mut Rng) -> bool {
+        dice.u8(..32) < [32, 32, 8, 1][self.input.seed as usize % 4]
+    }
+
     /// Dice that always fall the same way for the same question.
     pub fn dice_for(&self, question: impl Hash) -> Rng {
         Rng::with_seed(FxBuildHasher.hash_one((self.input.seed, question)))
@@ -110,8 +115,10 @@ impl Chooser {
     fn integer(&mut self, dice: &mut Rng, width: Width, promises: &Promises) -> Int {
         let near =
             |dice: &mut Rng, number: i128| number.wrapping_add([0, 0, 1, -1, dice.i128(-8..=8)][dice.usize(..5)]);
-        let number = match dice.u8(..16) {
-            0..=4 => dice.i128(0..12),
+        let kinds = if self.is_wild(dice) { 16 } else { 5 };
+        let number = match dice.u8(..kinds) {
+            0 => dice.i128(0..2),
+            1..=4 => dice.i128(0..12),
             5..=6 => dice.i128(-16..100),
             7..=8 => {
                 let literal = self.literals[dice.usize(..self.literals.len())];
@@ -151,20 +158,24 @@ impl Chooser {
         flags: Flags,
         promises: &Promises,
     ) -> Option<Datum> {
-        if !promises.non_null && dice.u8(..10) == 0 {
+        let is_wild = self.is_wild(dice);
+        if !promises.non_null && dice.u8(..if is_wild { 8 } else { 32 }) == 0 {
             return Some(Datum::Bits(Int::new(0, width)));
         }
         let room = Heap::room(width);
         let origin = if flags.contains(Flags::NO_ALIAS) { Origin::Exclusive } else { Origin::Outside };
         let latest =
             heap.objects.iter().rposition(|object| object.origin == Origin::Outside && object.base.width() == width);
-        let id = match latest.filter(|_| origin == Origin::Outside && dice.bool()) {
+        let id = match latest.filter(|_| origin == Origin::Outside && dice.u8(..if is_wild { 2 } else { 8 }) == 0) {
             Some(latest) => ObjectId(latest as u32),
-            None => heap.allocate(width, room, origin, placement(dice))?.object()?,
+            None => heap
+                .allocate(width, room, origin, if is_wild { placement(dice) } else { Placement::Ordinary })?
+                .object()?,
         };
         let object = heap.object(id);
         // Pointers into one object lie a few elements apart, and near the end of one that is at the top.
         let spread = self.strides[dice.usize(..self.strides.len())] * [0, dice.u128(..10)][dice.usize(..2)];
+        let spread = if is_wild || spread.is_multiple_of(8) { spread } else { spread * 8 };
         let at_top = mask(width) - object.base.unsigned() < 2 * room;
         let anchor = if at_top { object.size.saturating_sub(64) } else { object.size / 2 };
         let offset = (anchor + spread).min(object.size.saturating_sub(promises.dereferenceable.into()));

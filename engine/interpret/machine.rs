@@ -91,7 +91,7 @@ pub struct Machine<'f, 'a> {
     pub(super) chooser: Chooser,
     /// How often the run has done something that counts as progress.
     pub(super) interactions: u64,
-    /// The latest load, which a callee may overwrite.
+    /// The latest load of anything but a private variable, which a callee may overwrite.
     pub(super) last_load: Option<(Place, Value)>,
     pub(super) results_of_pure_calls: FxHashMap<u64, Datum>,
     pub(super) step_limit: u64,
@@ -174,7 +174,7 @@ impl<'f, 'a> Machine<'f, 'a> {
             let may_be_poison = !definition.flags.contains(Flags::NO_UNDEF);
             let datum = match self.chooser.given_argument(definition.ty) {
                 Some(given) => given,
-                None if may_be_poison && dice.u8(..24) == 0 => Datum::Poison,
+                None if may_be_poison && self.chooser.is_wild(&mut dice) && dice.u8(..16) == 0 => Datum::Poison,
                 None => self.chooser.choose(&mut dice, &mut self.heap, definition),
             };
             self.choices.push((argument, datum));
@@ -426,6 +426,9 @@ impl<'f, 'a> Machine<'f, 'a> {
             return Ok(bits.map_or(Datum::Unknown, |bits| Datum::Bits(Int::new(bits, width))));
         }
         let is_volatile = access.volatile && object.shared;
+        if object.shared || object.origin != Origin::Stack {
+            self.last_load = Some((place, value));
+        }
         if is_volatile || place.bytes(bytes).any(|byte| self.heap.byte(byte).is_none()) {
             let mut dice = self.chooser.dice(value);
             let datum = self.supply(&mut dice, value);
@@ -434,7 +437,6 @@ impl<'f, 'a> Machine<'f, 'a> {
             }
             self.heap.reveal(place, bytes, datum);
         }
-        self.last_load = Some((place, value));
         Ok(self.heap.read(place, width, matches!(ty, Type::Pointer { .. })))
     }
 

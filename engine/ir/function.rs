@@ -22,6 +22,10 @@ pub trait Source<'a> {
     /// What kind of instruction `value` is, at less cost than decoding it.
     fn kind(&self, value: Value) -> Kind;
 
+    /// Whether `test` holds of an instruction that seems to use the instruction `value`. This is a quick guess, made
+    /// without decoding: it may offer too many or too few.
+    fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool;
+
     /// Whether the loop metadata on the terminator of `latch` has `llvm.loop.mustprogress`.
     fn must_progress(&self, latch: Block) -> bool;
 

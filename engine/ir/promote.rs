@@ -54,10 +54,25 @@ fn candidate(function: &Function, slot: Value) -> Option<Variable> {
     })
 }
 
+/// Whether a quick look shows that `slot` cannot be promoted, or that nothing loads it.
+fn is_ruled_out(function: &Function, slot: Value) -> bool {
+    let Some(mut variable) = candidate(function, slot) else { return true };
+    let mut is_read = false;
+    let mut rules_out = |user| {
+        let user = function.definition(user);
+        is_read |= matches!(user.op, Op::Load(_));
+        let mut positions = (0..user.operands.len()).filter(|&position| user.operands[position] == slot);
+        positions.any(|position| action(function, user, position, &mut variable).is_none())
+    };
+    function.source.any_mention(function, slot, &mut rules_out) || !is_read
+}
+
 /// The candidates, and the uses of those that can be promoted, in the order of [`Flow::order`].
 fn find_variables(function: &Function, flow: &Flow) -> Option<(Vec<Variable>, Vec<Use>)> {
     let slots = function.instructions(Block(0)).filter(|&value| function.kind(value) == Kind::Alloca);
-    let mut variables: Vec<_> = slots.filter_map(|slot| candidate(function, slot)).collect();
+    // In optimised code every `alloca` soon shows a use that rules it out, and so hardly anything is decoded.
+    let mut variables: Vec<_> =
+        slots.skip_while(|&slot| is_ruled_out(function, slot)).filter_map(|slot| candidate(function, slot)).collect();
     let mut remaining = variables.len();
     let mut uses = Vec::new();
     for &block in flow.order() {

@@ -265,6 +265,10 @@ impl<'a> Source<'a> for Body<'a> {
         }
     }
 
+    fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool {
+        self.find_mention(function, value, test)
+    }
+
     fn must_progress(&self, latch: Block) -> bool {
         let read = || match self.attachment(self.terminator(latch), "!llvm.loop")? {
             Some(node) => self.module.promises_progress(node),

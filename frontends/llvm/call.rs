@@ -42,6 +42,7 @@ impl<'a> Decoder<'a, '_> {
             }
         }
         let site = module.function_attributes(&mut self.lexer)?;
+        let before_bundles = self.lexer.clone();
         let bundles = self.bundles()?;
         if self.body.opcode(self.value) == Opcode::Invoke {
             for word in ["to", "unwind"] {
@@ -66,7 +67,10 @@ impl<'a> Decoder<'a, '_> {
         }
         if intrinsic != Some(Intrinsic::Assume) {
             effects |= bundles.memory;
-            self.is_opaque |= bundles.name_locals && intrinsic != Some(Intrinsic::Guard);
+            if bundles.name_locals && intrinsic != Some(Intrinsic::Guard) {
+                (self.is_opaque, self.lexer) = (true, before_bundles);
+                self.named_locals()?;
+            }
         }
         effects -= site.ruled_out;
         if arguments.iter().any(|argument| argument.1.by_value) {

@@ -30,6 +30,7 @@ mod instruction;
 mod intrinsics;
 pub mod lexer;
 mod marks;
+mod mentions;
 mod metadata;
 mod module;
 mod names;

@@ -1,0 +1,27 @@
+//! Finds the instructions that name a value, without decoding any.
+
+use memchr::memmem;
+
+use super::Body;
+use super::lexer::is_name_byte;
+use crate::engine::ir::{Function, Source, Value};
+
+impl<'a> Body<'a> {
+    /// The later instructions whose operands contain the name of `value`, spelled as LLVM prints it.
+    pub(super) fn find_mention(
+        &self,
+        function: &Function<'a>,
+        value: Value,
+        test: &mut dyn FnMut(Value) -> bool,
+    ) -> bool {
+        let (items, name) = (self.outline.items, self.value_name(function, value));
+        let start = items[value.index()].end as usize;
+        let text = &self.module.text[start..self.place().body.end];
+        let whole = memmem::find_iter(text, &*name)
+            .filter(|at| !text.get(at + name.len()).is_some_and(|&next| is_name_byte(next)));
+        whole.map(|at| (start + at) as u32).any(|at| {
+            let position = items.partition_point(|item| item.end <= at);
+            items.get(position).is_some_and(|item| item.operands <= at) && test(Value(position as u32))
+        })
+    }
+}
