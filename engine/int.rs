@@ -82,6 +82,12 @@ impl Int {
         signed(self.bits, self.width)
     }
 
+    /// The value under `sign`, if an `i128` holds it.
+    #[inline]
+    pub fn read(self, sign: Sign) -> Option<i128> {
+        if sign == Sign::Signed { Some(self.signed()) } else { self.bits.try_into().ok() }
+    }
+
     /// The number of bits.
     #[inline]
     pub fn width(self) -> Width {

@@ -12,7 +12,7 @@ mod explore;
 mod heap;
 mod judge;
 mod machine;
-mod scalar;
+pub(crate) mod scalar;
 mod state;
 
 pub use choices::Input;

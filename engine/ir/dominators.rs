@@ -152,6 +152,11 @@ impl Dominators {
     }
 
     #[inline]
+    pub fn size(&self, block: Block) -> u32 {
+        self.nodes[block.index()].size
+    }
+
+    #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         let above = self.nodes[above.index()];
         self.preorder(below).wrapping_sub(above.preorder) < above.size

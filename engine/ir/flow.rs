@@ -94,6 +94,12 @@ impl Flow {
         self.dominators.preorder(block)
     }
 
+    /// The positions in [`Flow::order`] of the blocks that `block` dominates, if it is reachable.
+    #[inline]
+    pub fn dominated(&self, block: Block) -> Option<std::ops::RangeInclusive<u32>> {
+        self.is_reachable(block).then(|| self.preorder(block)..=self.preorder(block) + self.dominators.size(block) - 1)
+    }
+
     /// The inverse of [`Flow::preorder`].
     #[inline]
     pub fn block_at(&self, preorder: u32) -> Block {

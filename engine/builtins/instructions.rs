@@ -1,0 +1,204 @@
+//! Base facts about instructions and memory.
+
+use smallvec::SmallVec;
+
+use crate::engine::Analysis;
+use crate::engine::int::Sign;
+use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
+use crate::engine::prover::NumberId;
+use crate::engine::terms::{Linear, Term};
+
+/// Only so many instructions of a loop are searched for accesses.
+const MAX_SCANNED: usize = 256;
+
+impl Analysis<'_, '_> {
+    /// The distinct inputs of a header phi: from inside the loop, or from outside.
+    fn inputs(&self, id: Loop, phi: Value, from_inside: bool) -> SmallVec<[Value; 2]> {
+        let definition = self.function.definition(phi);
+        let mut inputs = SmallVec::new();
+        if let (Op::Phi(blocks), true) = (definition.op, self.function.block_of(phi) == Some(self.flow.header(id))) {
+            let wanted = |block: Block| self.flow.is_reachable(block) && self.flow.contains(id, block) == from_inside;
+            inputs.extend(
+                definition
+                    .operands
+                    .iter()
+                    .zip(blocks)
+                    .filter(|input| wanted(*input.1))
+                    .map(|input| self.original(*input.0)),
+            );
+            inputs.sort_unstable();
+            inputs.dedup();
+        }
+        inputs
+    }
+
+    /// What a chain of copies starts from.
+    fn original(&self, value: Value) -> Value {
+        let copied = |&value: &Value| match self.function.definition(value) {
+            definition if matches!(definition.op, Op::Copy) => definition.operands.first().copied(),
+            _ => None,
+        };
+        std::iter::successors(Some(value), copied).take(16).last().unwrap_or(value)
+    }
+
+    /// The one value with which a header phi enters its loop.
+    pub(crate) fn start_value(&self, id: Loop, phi: Value) -> Option<Value> {
+        match self.inputs(id, phi, false)[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The value of a header phi in the first round.
+    pub(crate) fn initial(&mut self, id: Loop, phi: Value) -> Option<Term> {
+        match self.start_value(id, phi).map(|start| (start, self.function.definition(start).op)) {
+            Some((_, Op::Undef | Op::Poison)) | None => self.first(id, phi),
+            Some((start, _)) => self.term(start),
+        }
+    }
+
+    fn addend(&mut self, sum: Value, operand: Value) -> Option<Term> {
+        let definition = self.function.definition(sum);
+        let position = definition.operands.iter().position(|&other| self.original(other) == operand)?;
+        let mut addend = Linear::zero(definition.ty.width()?);
+        match (definition.op, position) {
+            (Op::Binary(Binary::Add), _) => return self.term(definition.operands[1 - position]),
+            (Op::Binary(Binary::Sub), 0) => {
+                self.term(definition.operands[1]).map(|term| addend.add(&self.terms, term, u128::MAX))?
+            }
+            (Op::Offset(scales), 0) => self.add_offsets(&mut addend, scales, &definition.operands[1..])?,
+            _ => return None,
+        }
+        Some(self.sum(&addend))
+    }
+
+    fn accesses(&mut self, id: Loop) -> SmallVec<[(Value, Value, NumberId); 4]> {
+        let (function, flow, mut found) = (self.function, self.flow, SmallVec::new());
+        let above_latch =
+            std::iter::successors(flow.latches(id).first().copied(), |&block| flow.immediate_dominator(block));
+        let blocks =
+            above_latch.take_while(|&block| flow.contains(id, block)).filter(|&block| flow.runs_every_round(id, block));
+        for value in blocks.flat_map(|block| function.instructions(block)).take(MAX_SCANNED) {
+            if matches!(function.kind(value), Kind::Load | Kind::Store)
+                && let definition = function.definition(value)
+                && let (Op::Load(access) | Op::Store(access), Some(&address)) =
+                    (definition.op, definition.operands.last())
+                && let Some(bytes) = access.bytes.filter(|&bytes| bytes > 0 && !access.volatile)
+            {
+                found.push((value, address, self.whole_number(bytes.into())));
+            }
+        }
+        found
+    }
+}
+
+builtins! { this;
+    /// The value is a phi in the header of the loop.
+    relation Exact "header-phi"(phi: Value) -> (id: Loop) if PHI { this.loop_headed_by(phi) }
+
+    /// The value is a phi, in a block that heads no loop.
+    test Exact "join-phi"(phi: Value) if PHI {
+        matches!(this.function.definition(phi).op, Op::Phi(_)) && this.loop_headed_by(phi).is_none()
+    }
+
+    /// An integer or pointer phi of the loop's header.
+    relation Exact "phi-of"(id: Loop) -> (phi: Value) {
+        this.function.phis(this.flow.header(id)).take(MAX_SCANNED).filter(|&phi| this.function.definition(phi).ty.width().is_some())
+    }
+
+    /// An input of the phi, from a block that can run.
+    relation Exact "incoming"(phi: Value) -> (from: Block, input: Value) if PHI {
+        let definition = this.function.definition(phi);
+        let Op::Phi(blocks) = definition.op else { return None };
+        blocks.iter().copied().zip(definition.operands.iter().copied()).filter(|input| this.flow.is_reachable(input.0))
+    }
+
+    /// A value that a header phi takes over a backedge.
+    relation Exact "next-value"(id: Loop, phi: Value) -> (next: Value) { this.inputs(id, phi, true) }
+
+    /// The term of a header phi in the first round.
+    function Analysis "initial"(id: Loop, phi: Value) -> (start: Term) { this.initial(id, phi) }
+
+    /// The value is a `select`, or a phi that joins the two sides of a branch, on this condition.
+    relation Exact "chooses"(value: Value) -> (test: Value, yes: Value, no: Value) {
+        this.as_choice(value).map(|(test, [yes, no])| (test, yes, no))
+    }
+
+    /// An operand of the instruction, or what that is a copy of.
+    relation Exact "operand"(value: Value) -> (operand: Value) {
+        this.function.definition(value).operands.iter().map(|&operand| this.original(operand))
+    }
+
+    /// The block of an instruction.
+    function Exact "block-of"(value: Value) -> (block: Block) { this.function.block_of(value) }
+
+    /// The first instruction runs before the second on every path to it.
+    test Exact "precedes"(first: Value, second: Value) { this.function.precedes(this.flow, first, second) }
+
+    /// The instruction has the flag.
+    test Exact "has-flag"(value: Value, flag: Flags) { this.function.definition(value).flags.contains(flag) }
+
+    /// The value is an `i1`.
+    test Exact "is-condition"(value: Value) { this.function.definition(value).ty == Type::Int(1) }
+
+    /// The value is the result of a call.
+    test Exact "is-call"(value: Value) if CALL { matches!(this.function.definition(value).op, Op::Call(_)) }
+
+    /// The value is computed from floating-point numbers.
+    test Exact "is-from-floats"(value: Value) { matches!(this.function.definition(value).op, Op::Real(_)) }
+
+    /// The value is a `freeze` of the operand.
+    relation Exact "freezes"(value: Value) -> (operand: Value) if FREEZE {
+        let definition = this.function.definition(value);
+        definition.operands.first().copied().filter(|_| matches!(definition.op, Op::Freeze))
+    }
+
+    /// The definition of the value shows that it is neither poison nor undef.
+    test Analysis "never-undefined"(value: Value) { this.conduct.is_never_undefined(value) }
+
+    /// The value is computed, and is not poison, in every round that takes a backedge.
+    test Analysis "defined-in-completed-rounds"(id: Loop, value: Value) { this.is_defined_in_completed_rounds(id, value) }
+
+    /// What an `add`, `sub` or `getelementptr` adds to one of its operands.
+    function Analysis "addend"(sum: Value, operand: Value) -> (addend: Term) { this.addend(sum, operand) }
+
+    /// By its flags, the value is poison unless, read under the sign, it equals the number.
+    relation Analysis "equation"(value: Value, sign: Sign) -> (number: NumberId) {
+        this.equation(value, sign).map(|number| this.numbers.intern(number))
+    }
+
+    /// By its flags, the value is poison unless, under the sign, it is the true product of the terms, in either order.
+    relation Analysis "exact-product"(value: Value, sign: Sign) -> (left: Term, right: Term) {
+        let [left, right] = this.exact_factors(value, sign)?;
+        [(left, right), (right, left)]
+    }
+
+    /// The value is loaded from the address, by a load that is neither volatile nor atomic.
+    relation Exact "loads"(load: Value) -> (address: Value) if LOAD {
+        let definition = this.function.definition(load);
+        definition.operands.first().copied().filter(|_| matches!(definition.op, Op::Load(access) if access.simple))
+    }
+
+    /// Nothing in the loop writes what the load reads, provided that its address is the same in every round.
+    test Analysis "unwritten"(id: Loop, load: Value) {
+        matches!(this.function.definition(load).op, Op::Load(_)) && this.memory.is_unwritten(id, load)
+    }
+
+    /// With the same proviso, only this plain store of the same type can write what the load reads.
+    relation Analysis "sole-writer"(id: Loop, load: Value) -> (store: Value, stored: Value, address: Value) {
+        matches!(this.function.definition(load).op, Op::Load(_)).then_some(())?;
+        let store = this.memory.sole_writer(id, load)?;
+        let &[stored, address] = this.function.definition(store).operands else { return None };
+        Some((store, stored, address))
+    }
+
+    /// A load or store of so many bytes, not volatile, that runs in every round that takes a backedge.
+    relation Analysis "accesses"(id: Loop) -> (access: Value, address: Value, bytes: NumberId) { this.accesses(id) }
+
+    /// The address can be used only to access this alloca or global, which has so many bytes.
+    relation Analysis "points-into"(address: Value) -> (object: Value, bytes: NumberId) {
+        let object = this.memory.object_of(address)?;
+        let bytes = this.memory.object_size(object)?;
+        Some((object, this.whole_number(bytes.into())))
+    }
+}

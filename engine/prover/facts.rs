@@ -1,0 +1,152 @@
+//! The comparisons that hold in a scope.
+
+use smallvec::SmallVec;
+
+use super::scope::{Guard, Scope, Stretch};
+use crate::engine::Analysis;
+use crate::engine::int::{Int, Sign};
+use crate::engine::ir::{Flags, Kind, Loop, Value};
+use crate::engine::operator::Operator;
+use crate::engine::terms::{Head, Leaves, Term};
+
+/// One guard is taken apart into at most this many conditions.
+const MAX_PARTS: usize = 64;
+
+/// `left comparison right`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fact {
+    pub(super) comparison: Operator,
+    pub(super) left: Term,
+    pub(super) right: Term,
+    leaves: Leaves,
+}
+
+pub(super) type Facts = SmallVec<[Fact; 6]>;
+
+impl Analysis<'_, '_> {
+    /// The facts of `scope` that may mention one of `leaves`.
+    pub(super) fn facts_on(&mut self, scope: Scope, leaves: Leaves) -> Facts {
+        let (all, mentioned) = self.all_facts(self.prover.scopes.chain(scope));
+        if mentioned & leaves == 0 {
+            return Facts::new();
+        }
+        self.prover.scopes.facts[all].iter().filter(|fact| fact.leaves & leaves != 0).copied().collect()
+    }
+
+    /// Those, and in a thorough scope the invariants that rules know of `term` if it is the phi of a loop.
+    pub(super) fn facts_about(&mut self, scope: Scope, term: Term) -> Facts {
+        let mut facts = self.facts_on(scope, self.terms[term].leaves);
+        if let Head::Leaf(value) = self.terms.head(term)
+            && self.setting(scope).thorough
+            && self.loop_headed_by(value).is_some()
+        {
+            for row in self.facts(self.rules.hooks.always, &[scope.0, term.0], false) {
+                self.split_condition(Term(row.cells[0]), None, &mut facts);
+            }
+        }
+        facts
+    }
+
+    /// The loop in whose header `value` is a phi.
+    pub(crate) fn loop_headed_by(&self, value: Value) -> Option<Loop> {
+        let block = self.function.block_of(value).filter(|_| self.function.kind(value) == Kind::Phi)?;
+        self.flow.loop_of(block).filter(|&id| self.flow.header(id) == block)
+    }
+
+    fn all_facts(&mut self, chain: usize) -> (Stretch, Leaves) {
+        if let Some(known) = &self.prover.scopes.chains[chain].all_facts {
+            return known.clone();
+        }
+        let links: SmallVec<[usize; 16]> = self.prover.scopes.ancestors(chain).collect();
+        let own: SmallVec<[Stretch; 16]> = links.iter().rev().map(|&link| self.own_facts(link)).collect();
+        let facts = &mut self.prover.scopes.facts;
+        let start = facts.len();
+        own.into_iter().rev().for_each(|stretch| facts.extend_from_within(stretch));
+        let all = (start..facts.len(), facts[start..].iter().fold(0, |leaves, fact| leaves | fact.leaves));
+        self.prover.scopes.chains[chain].all_facts.insert(all).clone()
+    }
+
+    fn own_facts(&mut self, chain: usize) -> Stretch {
+        if let Some(known) = &self.prover.scopes.chains[chain].own_facts {
+            return known.clone();
+        }
+        let condition = match self.prover.scopes.link(chain).1 {
+            Guard::Edge(from, to) => self.goes_to(from, |successor| successor == to),
+            Guard::Assumption(call) => {
+                self.function.definition(call).operands.first().and_then(|&holds| self.condition(holds, true))
+            }
+            Guard::Given(condition) => Some(condition),
+            Guard::Anywhere | Guard::Defined(_) | Guard::Past(_) | Guard::Came(..) => None,
+        };
+        let mut found = Facts::new();
+        if let Some(condition) = condition {
+            self.split_condition(condition, Some(chain), &mut found);
+        }
+        let facts = &mut self.prover.scopes.facts;
+        facts.extend_from_slice(&found);
+        let own = facts.len() - found.len()..facts.len();
+        self.prover.scopes.chains[chain].own_facts.insert(own).clone()
+    }
+
+    /// The same fact about narrower terms, if each side is an extension from one width or a constant that could be.
+    fn without_extensions(&mut self, fact: Fact) -> Option<Fact> {
+        let (by, width) = [fact.left, fact.right].into_iter().find_map(|side| match self.terms.head(side) {
+            Head::Apply(Operator::Extend(by)) => Some((by, self.terms.width(self.terms.operand(side, 0)))),
+            _ => None,
+        })?;
+        let [left, right] = [fact.left, fact.right].map(|side| match self.terms.value(side) {
+            Some(value) => Some(value.resize(by, width))
+                .filter(|narrow| narrow.resize(by, value.width()) == value)
+                .map(|narrow| self.constant(narrow)),
+            None if self.terms.head(side) != Head::Apply(Operator::Extend(by)) => None,
+            None => Some(self.terms.operand(side, 0)).filter(|&narrow| self.terms.width(narrow) == width),
+        });
+        let comparison = match (fact.comparison, by) {
+            (Operator::Less(_), Sign::Unsigned) => Operator::Less(by),
+            (Operator::AtMost(_), Sign::Unsigned) => Operator::AtMost(by),
+            (comparison, _) => comparison,
+        };
+        Some(Fact { comparison, left: left?, right: right?, ..fact })
+    }
+
+    /// Adds the comparisons that follow from `condition`, which is that of the newest guard of `chain`, if any.
+    fn split_condition(&mut self, condition: Term, chain: Option<usize>, found: &mut Facts) {
+        let mut pending = SmallVec::<[Term; 4]>::from_slice(&[condition]);
+        for _ in 0..MAX_PARTS {
+            let Some(condition) = pending.pop().filter(|&part| self.terms.width(part) == 1) else { break };
+            let (operands, leaves) = (self.terms.operands(condition), self.terms[condition].leaves);
+            let is_false = |index: usize| self.terms.value(operands[index]).is_some_and(Int::is_zero);
+            match self.terms.head(condition) {
+                Head::Apply(Operator::And) => pending.extend(operands),
+                Head::Apply(Operator::Select) if is_false(2) => pending.extend([operands[0], operands[1]]),
+                Head::Apply(Operator::Select) if is_false(1) => {
+                    pending.extend([self.negated(operands[0]), operands[2]])
+                }
+                Head::Apply(comparison) if comparison.compares() => {
+                    let fact = Fact { comparison, left: operands[0], right: operands[1], leaves };
+                    found.push(fact);
+                    found.extend(self.without_extensions(fact));
+                    let same_sign = self.origins(condition).into_iter().any(|origin| {
+                        self.function.definition(origin).flags.contains(Flags::SAME_SIGN)
+                            && chain.is_some_and(|chain| self.shows_defined(chain, origin))
+                    });
+                    match comparison {
+                        Operator::Less(sign) if same_sign => {
+                            found.push(Fact { comparison: Operator::Less(sign.opposite()), ..fact })
+                        }
+                        Operator::AtMost(sign) if same_sign => {
+                            found.push(Fact { comparison: Operator::AtMost(sign.opposite()), ..fact })
+                        }
+                        _ => {}
+                    }
+                }
+                _ => found.push(Fact {
+                    comparison: Operator::Eq,
+                    left: condition,
+                    right: self.constant(Int::truth(true)),
+                    leaves,
+                }),
+            }
+        }
+    }
+}

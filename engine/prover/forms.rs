@@ -1,0 +1,157 @@
+//! Terms as linear forms in unbounded integers. A sum has one only where it is known not to wrap.
+
+use super::number::{Atom, Number, NumberId};
+use super::scope::Scope;
+use crate::engine::Analysis;
+use crate::engine::int::{Int, Sign, Width};
+use crate::engine::ir::Loop;
+use crate::engine::operator::Operator;
+use crate::engine::terms::{Head, Term};
+
+/// The width at which the number of a round stands for itself.
+const UNBOUNDED: Width = 128;
+
+/// A search for a bound may start this many others, one inside the other, to show that sums do not wrap.
+const MAX_NESTED_SEARCHES: u32 = 3;
+
+/// The least and the greatest value of a type, or of as much of it as an `i128` holds with room to spare.
+pub(super) fn type_bounds(sign: Sign, width: Width) -> (i128, i128) {
+    let width = width.min(126);
+    (Int::smallest(sign, width).read(sign).unwrap_or(0), Int::largest(sign, width).read(sign).unwrap_or(0))
+}
+
+impl Analysis<'_, '_> {
+    /// The number of the loop's current or last round, counted from 0.
+    pub fn round_number(&mut self, id: Loop) -> Number {
+        Number::atom((self.round(id, 1, UNBOUNDED), Sign::Unsigned))
+    }
+
+    pub(super) fn as_round_number(&self, (term, sign): Atom) -> Option<Loop> {
+        match self.terms.head(term) {
+            Head::Round(id, 1) if self.terms.width(term) == UNBOUNDED && sign == Sign::Unsigned => Some(id),
+            _ => None,
+        }
+    }
+
+    /// `number`, with each term replaced by its form.
+    pub(crate) fn expanded(&mut self, scope: Scope, number: &Number) -> Option<Number> {
+        let mut total = Number::constant(number.constant);
+        for &((term, sign), coefficient) in &number.parts {
+            total.add(coefficient, &self.form(scope, term, sign))?;
+        }
+        Some(total)
+    }
+
+    /// The value of `term` under `sign`, over the simplest atoms.
+    pub(super) fn form(&mut self, scope: Scope, term: Term, sign: Sign) -> Number {
+        let range = self.range(scope, term);
+        if let Some(only) = range.single().and_then(|only| only.read(sign)) {
+            return Number::constant(only);
+        }
+        let atom = (term, if range.is_non_negative() { Sign::Unsigned } else { sign });
+        if let Some(input) = self.chosen(scope, term) {
+            return self.form(scope, input, sign);
+        }
+        match self.terms.head(term) {
+            Head::Apply(Operator::Extend(by)) if by == Sign::Unsigned || by == sign || range.is_non_negative() => {
+                self.form(scope, self.terms.operand(term, 0), by)
+            }
+            Head::Sum | Head::Round(_, 1) | Head::Apply(Operator::Trunc) if self.as_round_number(atom).is_none() => {
+                let id = self.remembered(
+                    |prover| &mut prover.forms,
+                    (scope, atom),
+                    |this| this.numbers.intern(Number::atom(atom)),
+                    |this| {
+                        let signs = if range.is_non_negative() { &[sign, sign.opposite()][..] } else { &[sign] };
+                        let form = this.unwrapped(scope, term, signs).unwrap_or_else(|| Number::atom(atom));
+                        this.numbers.intern(form)
+                    },
+                );
+                self.numbers[id].clone()
+            }
+            _ => Number::atom(atom),
+        }
+    }
+
+    /// The form of a sum or a truncation, which has the same value under each of `signs`.
+    fn unwrapped(&mut self, scope: Scope, term: Term, signs: &[Sign]) -> Option<Number> {
+        let width = self.terms.width(term);
+        let mut candidates = smallvec::SmallVec::<[Number; 2]>::new();
+        for reading in [signs[0], signs[0].opposite()] {
+            let Some(congruent) = self.congruent(scope, term, reading).filter(|found| !candidates.contains(found))
+            else {
+                continue;
+            };
+            if let (Some(low), Some(high)) = self.interval(scope, &congruent)
+                && let Some(exact) = signs.iter().find_map(|&sign| fitted(&congruent, low, high, sign, width))
+            {
+                return Some(exact);
+            }
+            candidates.push(congruent);
+        }
+        for origin in self.origins(term) {
+            for &sign in signs {
+                if let Some(equation) = self.equation(origin, sign)
+                    && self.is_defined(scope, origin)
+                    && let Some(form) =
+                        self.expanded(scope, &equation).filter(|form| form.parts().all(|part| part.0 != term))
+                {
+                    return Some(form);
+                }
+            }
+        }
+        if let Some(form) = signs.iter().find_map(|&sign| self.form_of_recurrence(scope, term, sign)) {
+            return Some(form);
+        }
+        if self.prover.searches >= MAX_NESTED_SEARCHES || !self.terms[term].tangled {
+            return None;
+        }
+        candidates.into_iter().find(|congruent| {
+            signs.iter().any(|&sign| {
+                let (least, greatest) = type_bounds(sign, width);
+                self.search_reaches(scope, congruent, least)
+                    && Number::sum(0, &[(-1, congruent)])
+                        .is_some_and(|negated| self.search_reaches(scope, &negated, -greatest))
+            })
+        })
+    }
+
+    /// A number that equals `term` modulo 2^w, with atoms read under `sign`.
+    pub(super) fn congruent(&mut self, scope: Scope, term: Term, sign: Sign) -> Option<Number> {
+        match self.terms.head(term) {
+            Head::Round(id, 1) => Some(self.round_number(id)),
+            Head::Apply(Operator::Trunc) => Some(self.form(scope, self.terms.operand(term, 0), sign)),
+            Head::Sum => {
+                let sum = self.terms.linear(term);
+                let mut total = Number::constant(Int::new(sum.constant, sum.width).signed());
+                for (atom, coefficient) in sum.parts {
+                    let form = match (self.terms.head(atom), self.chosen(scope, atom)) {
+                        (Head::Round(id, 1), _) if !self.range(scope, atom).is_full() => self.round_number(id),
+                        (_, Some(input)) => self.congruent(scope, input, sign)?,
+                        _ => self.form(scope, atom, sign),
+                    };
+                    total.add(Int::new(coefficient, sum.width).signed(), &form)?;
+                }
+                Some(total)
+            }
+            _ => Some(self.form(scope, term, sign)),
+        }
+    }
+
+    fn form_of_recurrence(&mut self, scope: Scope, term: Term, sign: Sign) -> Option<Number> {
+        let id = self.loop_counted_by(term)?;
+        let recurrence = self.as_recurrence(id, term).filter(|found| self.terms.head(found.step) == Head::Constant)?;
+        let step: NumberId = self.ask(self.rules.hooks.exact_step, &[id.0, scope.0, sign as u32, term.0])?;
+        let (step, start, round) =
+            (self.numbers[step].as_constant()?, self.form(scope, recurrence.start, sign), self.round_number(id));
+        Number::sum(0, &[(1, &start), (step, &round)])
+    }
+}
+
+/// `number`, which lies from `low` to `high`, less the one multiple of 2^`width` that brings it into the type.
+fn fitted(number: &Number, low: i128, high: i128, sign: Sign, width: Width) -> Option<Number> {
+    let (least, greatest) = type_bounds(sign, width);
+    let excess = if width <= 126 { (low.checked_sub(least)? >> width) << width } else { 0 };
+    let fits = low.checked_sub(excess)? >= least && high.checked_sub(excess)? <= greatest;
+    fits.then(|| Number::sum(excess.checked_neg()?, &[(1, number)]))?
+}

@@ -1,0 +1,124 @@
+//! Linear expressions in unbounded integers.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::engine::Analysis;
+use crate::engine::int::Sign;
+use crate::engine::terms::Term;
+
+/// A term, read as unsigned or signed.
+pub(crate) type Atom = (Term, Sign);
+
+/// A constant plus multiples of terms, in integers that do not wrap. Arithmetic that exceeds an `i128` fails.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Number {
+    pub(crate) constant: i128,
+    /// In order, with coefficients that are not zero.
+    pub(crate) parts: SmallVec<[(Atom, i128); 3]>,
+}
+
+impl Number {
+    /// A constant.
+    pub fn constant(constant: i128) -> Number {
+        Number { constant, parts: SmallVec::new() }
+    }
+
+    pub(crate) fn atom(atom: Atom) -> Number {
+        Number { constant: 0, parts: SmallVec::from_slice(&[(atom, 1)]) }
+    }
+
+    /// The value, if there are no terms.
+    pub fn as_constant(&self) -> Option<i128> {
+        self.parts.is_empty().then_some(self.constant)
+    }
+
+    /// The constant part.
+    pub fn offset(&self) -> i128 {
+        self.constant
+    }
+
+    /// Each term, with how it is read and its coefficient.
+    pub fn parts(&self) -> impl Iterator<Item = (Term, Sign, i128)> {
+        self.parts.iter().map(|&((term, sign), coefficient)| (term, sign, coefficient))
+    }
+
+    pub(crate) fn coefficient(&self, atom: Atom) -> i128 {
+        self.parts.iter().find(|part| part.0 == atom).map_or(0, |part| part.1)
+    }
+
+    /// Adds `factor` times `other`.
+    pub fn add(&mut self, factor: i128, other: &Number) -> Option<()> {
+        self.constant = self.constant.checked_add(multiply(factor, other.constant)?)?;
+        for &(atom, coefficient) in &other.parts {
+            let at = self.parts.iter().position(|part| part.0 >= atom).unwrap_or(self.parts.len());
+            if self.parts.get(at).is_none_or(|part| part.0 != atom) {
+                self.parts.insert(at, (atom, 0));
+            }
+            self.parts[at].1 = self.parts[at].1.checked_add(multiply(factor, coefficient)?)?;
+            if self.parts[at].1 == 0 {
+                self.parts.remove(at);
+            }
+        }
+        Some(())
+    }
+
+    /// `constant` plus multiples of numbers.
+    pub fn sum(constant: i128, parts: &[(i128, &Number)]) -> Option<Number> {
+        let mut total = Number::constant(constant);
+        parts.iter().try_for_each(|(factor, part)| total.add(*factor, part))?;
+        Some(total)
+    }
+}
+
+/// A checked product. Most factors are 1 or -1, and the general check is slow.
+#[inline]
+pub(super) fn multiply(factor: i128, value: i128) -> Option<i128> {
+    match factor {
+        1 => Some(value),
+        -1 => value.checked_neg(),
+        _ => factor.checked_mul(value),
+    }
+}
+
+/// A [`Number`] of one [`Analysis`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NumberId(pub(crate) u32);
+
+#[derive(Default)]
+pub(crate) struct Numbers(IndexSet<Number, FxBuildHasher>);
+
+impl Numbers {
+    pub(crate) fn intern(&mut self, number: Number) -> NumberId {
+        NumberId(self.0.insert_full(number).0 as u32)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl std::ops::Index<NumberId> for Numbers {
+    type Output = Number;
+
+    #[inline]
+    fn index(&self, id: NumberId) -> &Number {
+        &self.0[id.0 as usize]
+    }
+}
+
+impl Analysis<'_, '_> {
+    /// The value of `term` under `sign`.
+    pub fn int(&self, sign: Sign, term: Term) -> Number {
+        self.terms
+            .value(term)
+            .and_then(|value| value.read(sign))
+            .map_or_else(|| Number::atom((term, sign)), Number::constant)
+    }
+
+    /// The number behind an id.
+    pub fn number(&self, id: NumberId) -> &Number {
+        &self.numbers[id]
+    }
+}

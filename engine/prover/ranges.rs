@@ -1,0 +1,270 @@
+//! The range of a term in a scope.
+
+use smallvec::SmallVec;
+
+use super::facts::{Fact, Facts};
+use super::number::{Number, NumberId, multiply};
+use super::scope::{Guard, Scope};
+use crate::engine::Analysis;
+use crate::engine::int::{Int, Sign, mask};
+use crate::engine::ir::{Block, Loop, Op, Value};
+use crate::engine::operator::{Operator, binomial};
+use crate::engine::range::Range;
+use crate::engine::terms::{Head, Linear, Term};
+
+/// The range of a phi is the union over its inputs, to this depth of phis.
+const MAX_OPEN_PHIS: u32 = 6;
+const MAX_INPUTS: usize = 24;
+
+/// How one sum follows from another: `sum = other + offset`, or `offset - other`.
+#[derive(Clone, Copy)]
+struct Shift {
+    negated: bool,
+    offset: Int,
+}
+
+impl Shift {
+    fn between(sum: &Linear, other: &Linear) -> Option<Shift> {
+        let pairs = || sum.parts.iter().zip(&other.parts);
+        if sum.width != other.width || sum.parts.len() != other.parts.len() || pairs().any(|(a, b)| a.0 != b.0) {
+            return None;
+        }
+        let negated = sum.parts != other.parts;
+        let offset =
+            if negated { sum.constant.wrapping_add(other.constant) } else { sum.constant.wrapping_sub(other.constant) };
+        let cancels = pairs().all(|(a, b)| a.1.wrapping_add(b.1) & mask(sum.width) == 0);
+        (!negated || cancels).then(|| Shift { negated, offset: Int::new(offset, sum.width) })
+    }
+
+    fn of(self, other: Range) -> Range {
+        let other = if self.negated { other.times(Int::new(u128::MAX, other.width())) } else { other };
+        if self.offset.is_zero() { other } else { other.plus(&Range::only(self.offset)) }
+    }
+}
+
+impl Analysis<'_, '_> {
+    /// The values that `term` may have in `scope`, by intervals alone. [`Self::tight_range`] tries harder.
+    pub fn range(&mut self, scope: Scope, term: Term) -> Range {
+        if self.terms.head(term) == Head::Constant {
+            return self.terms[term].range;
+        }
+        self.remembered(
+            |prover| &mut prover.ranges,
+            (scope, term),
+            |this| this.terms[term].range,
+            |this| {
+                // Lowering the guards first makes their flags known.
+                let facts = this.facts_about(scope, term);
+                let mut range = this.range_by_structure(scope, term).intersect(&this.terms[term].range);
+                range = this.narrow_by_flags(scope, term, range);
+                if this.terms[term].recurs {
+                    range = this.narrow_by_direction(scope, term, range);
+                }
+                if facts.is_empty() { range } else { this.narrow_by_facts(scope, term, range, &facts) }
+            },
+        )
+    }
+
+    /// The least and the greatest value of `number`, from the ranges of its atoms.
+    pub(super) fn interval(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
+        let (mut low, mut high) = (Some(number.constant), Some(number.constant));
+        for &((term, sign), coefficient) in &number.parts {
+            let (least, greatest) = self.range(scope, term).bounds(sign);
+            let (least, greatest) = if coefficient > 0 { (Some(least), greatest) } else { (greatest, Some(least)) };
+            let add = |total: Option<i128>, bound: Option<i128>| total?.checked_add(multiply(coefficient, bound?)?);
+            (low, high) = (add(low, least), add(high, greatest));
+        }
+        (low, high)
+    }
+
+    fn range_by_structure(&mut self, scope: Scope, term: Term) -> Range {
+        let (operands, width) = (self.terms.operands(term), self.terms.width(term));
+        match self.terms.head(term) {
+            Head::Leaf(value) => match (self.chosen(scope, term), self.function.definition(value).op) {
+                (Some(input), _) => self.range(scope, input),
+                (None, Op::Phi(from)) => self.range_of_phi(scope, term, value, from),
+                _ => Range::full(width),
+            },
+            Head::Round(id, degree) => match self.last_round(scope, id) {
+                Some(last) if degree == 1 => Range::wrapping(0, last, width),
+                Some(last) if last.checked_pow(degree.into()).is_some() => {
+                    Range::wrapping(0, binomial(last, degree.into(), 128).unsigned(), width)
+                }
+                _ => Range::full(width),
+            },
+            Head::Apply(comparison) if comparison.compares() => {
+                let outcome = self.compare_quickly(scope, comparison, operands[0], operands[1]);
+                outcome.map_or(Range::full(1), |holds| Range::only(Int::truth(holds)))
+            }
+            Head::Apply(Operator::Select) => match self.chosen(scope, term) {
+                Some(arm) => self.range(scope, arm),
+                None => {
+                    let [yes, no] = [1, 2].map(|arm| {
+                        if self.terms[operands[0]].leaves & self.terms[operands[arm]].leaves == 0
+                            || self.terms[term].height > 4
+                            || width == 1
+                        {
+                            return self.range(scope, operands[arm]);
+                        }
+                        let condition = if arm == 1 { operands[0] } else { self.negated(operands[0]) };
+                        let taken = self.narrowed(scope, Guard::Given(condition));
+                        self.range(taken, operands[arm])
+                    });
+                    yes.union(&no)
+                }
+            },
+            Head::Sum | Head::Apply(_) => {
+                let ranges: SmallVec<[Range; 3]> = operands.iter().map(|&operand| self.range(scope, operand)).collect();
+                self.terms.range_given(term, &ranges)
+            }
+            Head::Constant | Head::First(..) | Head::VScale => Range::full(width),
+        }
+    }
+
+    /// The greatest number that the current round of the loop may have.
+    fn last_round(&mut self, scope: Scope, id: Loop) -> Option<u128> {
+        let max: NumberId = self.ask(self.rules.hooks.constant_max, &[id.0])?;
+        let max = u128::try_from(self.numbers[max].as_constant()?).ok()?;
+        Some(max.saturating_sub((self.setting(scope).completes == Some(id)).into()))
+    }
+
+    fn range_of_phi(&mut self, scope: Scope, term: Term, phi: Value, from: &[Block]) -> Range {
+        let (width, inputs) = (self.terms.width(term), self.function.definition(phi).operands);
+        let Some(block) = self.function.block_of(phi).filter(|_| inputs.len() <= MAX_INPUTS) else {
+            return Range::full(width);
+        };
+        // It is the same in every scope, so it is worked out in one.
+        let own = self.in_block(block);
+        if scope != own {
+            return self.range(own, term);
+        }
+        if self.prover.open_phis == MAX_OPEN_PHIS {
+            return Range::full(width);
+        }
+        self.prover.open_phis += 1;
+        let (mut range, flow) = (Range::empty(width), self.flow);
+        for (&input, &from) in inputs.iter().zip(from).filter(|input| flow.is_reachable(*input.1)) {
+            range = range.union(&match self.term(input) {
+                Some(same) if same == term => continue,
+                Some(constant) if self.terms.head(constant) == Head::Constant => self.terms[constant].range,
+                Some(input_term) => {
+                    let edge = self.on_edge(from, block);
+                    let edge = if self.terms[input_term].height > 0 {
+                        self.narrowed(edge, Guard::Defined(input))
+                    } else {
+                        edge
+                    };
+                    self.range(edge, input_term)
+                }
+                None => Range::full(width),
+            });
+            if range.is_full() {
+                break;
+            }
+        }
+        self.prover.open_phis -= 1;
+        // A phi that is always poison still has to stand for some value.
+        if range.is_empty() { Range::full(width) } else { range }
+    }
+
+    /// A recurrence that does not wrap stays on one side of its start.
+    fn narrow_by_direction(&mut self, scope: Scope, term: Term, mut range: Range) -> Range {
+        let Some(id) = self.loop_counted_by(term) else { return range };
+        let Some(recurrence) = self.as_recurrence(id, term).filter(|found| self.is_invariant(id, found.step)) else {
+            return range;
+        };
+        let (start, step) = (self.range(scope, recurrence.start), self.range(scope, recurrence.step));
+        for sign in Sign::BOTH {
+            let (low, high) = start.bounds(sign);
+            let (rising, falling) =
+                (Range::within(sign, Some(low), None, range.width()), Range::within(sign, None, high, range.width()));
+            let may_rise = (sign == Sign::Unsigned && step.single().is_none()) || step.is_non_negative();
+            let may_fall = !step.is_non_negative();
+            if ((may_rise && range.intersect(&rising) != range) || (may_fall && range.intersect(&falling) != range))
+                && let Some(step) =
+                    self.ask::<NumberId>(self.rules.hooks.exact_step, &[id.0, scope.0, sign as u32, term.0])
+            {
+                match self.interval(scope, &self.numbers[step].clone()) {
+                    (Some(0..), _) => range = range.intersect(&rising),
+                    (_, Some(..=0)) => range = range.intersect(&falling),
+                    _ => {}
+                }
+            }
+        }
+        range
+    }
+
+    fn narrow_by_facts(&mut self, scope: Scope, term: Term, mut range: Range, facts: &Facts) -> Range {
+        let sum = self.terms.linear(term);
+        let mut excluded = SmallVec::<[Int; 2]>::new();
+        // Constant bounds come first, since the range of the other side of a fact may depend on this one.
+        for relational in [false, true] {
+            for fact in facts {
+                let is_constant = |side| self.terms.head(side) == Head::Constant;
+                if relational == (is_constant(fact.left) || is_constant(fact.right)) {
+                    continue;
+                }
+                if relational && let Some(entry) = self.prover.ranges.get_mut(&(scope, term)) {
+                    entry.0 = range;
+                }
+                for allowed in self.allowed_by(scope, fact, &sum) {
+                    match fact.comparison {
+                        Operator::Ne => excluded.extend(allowed.single()),
+                        _ => range = range.intersect(&allowed),
+                    }
+                }
+            }
+            excluded.sort_unstable();
+            range = excluded.iter().chain(excluded.iter().rev()).fold(range, |range, &value| range.without(value));
+        }
+        range
+    }
+
+    /// The values that `fact` allows for `sum`. For `!=`, those that `==` would allow.
+    fn allowed_by(&mut self, scope: Scope, fact: &Fact, sum: &Linear) -> SmallVec<[Range; 1]> {
+        let (mut allowed, width) = (SmallVec::new(), sum.width);
+        if self.terms.width(fact.left) != width {
+            return allowed;
+        }
+        let order = match fact.comparison {
+            Operator::Less(sign) => Some((sign, true)),
+            Operator::AtMost(sign) => Some((sign, false)),
+            _ => None,
+        };
+        for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
+            let Some(shift) = Shift::between(sum, &self.terms.linear(side)) else { continue };
+            let other = self.range(scope, other);
+            allowed.push(shift.of(order.filter(|_| !other.is_empty()).map_or(other, |(sign, strict)| {
+                let end = if is_left { other.highest(sign) } else { other.lowest(sign) };
+                let (low, high) =
+                    if is_left { (Int::smallest(sign, width), end) } else { (end, Int::largest(sign, width)) };
+                if strict { Range::between(sign, low, high).without(end) } else { Range::between(sign, low, high) }
+            })));
+        }
+        if !allowed.is_empty() {
+            return allowed;
+        }
+        if let Some(shift) = Shift::between(sum, &self.terms.difference(fact.right, fact.left)) {
+            allowed.push(shift.of(order.map_or(Range::only(Int::new(0, width)), |(sign, strict)| {
+                let (low, high) =
+                    (self.range(scope, fact.left).lowest(sign), self.range(scope, fact.right).highest(sign));
+                Range::unsigned(strict.into(), high.unsigned().wrapping_sub(low.unsigned()) & mask(width), width)
+            })));
+        } else if let Some((dividend, divisor, remainder)) = self.as_residue(fact)
+            && let Some(shift) = Shift::between(sum, &self.terms.linear(dividend))
+        {
+            let residue = shift.of(Range::only(Int::new(remainder, width)));
+            allowed.push(Range::full(width).aligned(divisor.trailing_zeros()).plus(&residue));
+        }
+        allowed
+    }
+
+    /// The dividend, the divisor and the remainder of a fact such as `x %u 8 == 0`.
+    pub(super) fn as_residue(&self, fact: &Fact) -> Option<(Term, u128, u128)> {
+        let is_remainder =
+            fact.comparison == Operator::Eq && self.terms.head(fact.left) == Head::Apply(Operator::Rem(Sign::Unsigned));
+        let remainder = self.terms.value(fact.right).filter(|_| is_remainder)?;
+        let divisor = self.terms.value(self.terms.operand(fact.left, 1)).filter(|divisor| !divisor.is_zero())?;
+        Some((self.terms.operand(fact.left, 0), divisor.unsigned(), remainder.unsigned()))
+    }
+}

@@ -1,0 +1,305 @@
+//! Checks the premises and the conclusion of one rule, and compiles them to a plan.
+
+use smallvec::SmallVec;
+
+use super::error::Checked;
+use super::operators::Spelling;
+use super::plan::{Combine, Expr, Plan, REGISTERS, Register, Registers, Start, Step};
+use super::syntax::Sexp;
+use super::{RelationId, RuleError, RuleSet, Type, Variable};
+use crate::engine::builtins::{self, Usage};
+use crate::engine::int::Sign;
+
+/// The premises that the language itself provides.
+pub(super) const CONNECTIVES: [&str; 9] =
+    ["=", "all", "either", "first-of", "not", "unless", "every", "fold", "assume"];
+
+pub(super) struct Compiler<'r> {
+    pub(super) rules: &'r RuleSet,
+    pub(super) variables: Vec<Variable>,
+    pub(super) steps: Vec<Step>,
+    pub(super) assumes: bool,
+    /// A rewrite holds everywhere, so it may not ask about relations or scopes.
+    in_rewrite: bool,
+    next_register: usize,
+}
+
+impl<'r> Compiler<'r> {
+    pub(super) fn new(rules: &'r RuleSet, in_rewrite: bool) -> Self {
+        Compiler {
+            rules,
+            variables: Vec::new(),
+            steps: Vec::with_capacity(16),
+            assumes: false,
+            in_rewrite,
+            next_register: 0,
+        }
+    }
+
+    /// The first of `count` unused registers.
+    pub(super) fn reserve(&mut self, count: usize, at: &Sexp) -> Checked<Register> {
+        self.next_register += count;
+        if self.next_register > REGISTERS {
+            return Err(RuleError::at(&at.place, format!("this rule needs more than {REGISTERS} values at once"))
+                .help("move some of its premises into a relation of their own"));
+        }
+        Ok((self.next_register - count) as Register)
+    }
+
+    pub(super) fn bound(&self, name: &str) -> Option<&Variable> {
+        self.variables.iter().find(|variable| variable.name.place.text() == name)
+    }
+
+    /// Whether `sexp` can be computed from what is bound so far.
+    pub(super) fn is_known(&self, sexp: &Sexp) -> bool {
+        match (sexp.word(), sexp.call()) {
+            (Some(word), _) => word != "_" && (!word.starts_with('?') || self.bound(word).is_some()),
+            (_, Some((name, arguments))) => {
+                !matches!(name, "constant" | "affine") && arguments.iter().all(|argument| self.is_known(argument))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn in_register(&mut self, value: Expr, at: &Sexp) -> Checked<Register> {
+        if let Expr::Register(register) = value {
+            return Ok(register);
+        }
+        let out = self.reserve(1, at)?;
+        self.steps.push(Step::Set { out, value });
+        Ok(out)
+    }
+
+    /// Computes arguments into registers.
+    fn given(&mut self, arguments: &[Sexp], types: &[Type], width: Option<Expr>) -> Checked<Registers> {
+        let values = self.arguments(arguments, types, width)?;
+        values.into_iter().zip(arguments).map(|(value, argument)| self.in_register(value, argument)).collect()
+    }
+
+    /// Matches consecutive registers against patterns.
+    pub(super) fn match_all(&mut self, patterns: &[Sexp], types: &[Type], first: Register) -> Checked<()> {
+        // Plain variables first, so that a pattern may refer to a later column.
+        for plain in [true, false] {
+            for ((pattern, &ty), register) in patterns.iter().zip(types).zip(first..) {
+                if pattern.word().is_some() == plain {
+                    self.pattern(pattern, ty, register)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn premises(&mut self, premises: &[Sexp]) -> Checked<Vec<Start>> {
+        let mut starts = Vec::with_capacity(premises.len() + 1);
+        for premise in premises {
+            starts.push(Start { step: self.steps.len(), variables: self.variables.len() });
+            self.premise(premise)?;
+        }
+        starts.push(Start { step: self.steps.len(), variables: self.variables.len() });
+        Ok(starts)
+    }
+
+    /// Matches the given columns of a conclusion, which arrive in the first registers.
+    pub(super) fn head(&mut self, conclusion: &Sexp) -> Checked<RelationId> {
+        let (name, arguments) = Self::as_call(conclusion)?;
+        let Some(id) = self.rules.relation_named(name) else {
+            return Err(match builtins::named(name) {
+                Some(_) => {
+                    RuleError::at(&conclusion.items[0].place, format!("`{name}` is built in, so no rule concludes it"))
+                }
+                None => self.unknown_relation(&conclusion.items[0]),
+            });
+        };
+        let (types, given) = self.columns(id, conclusion)?;
+        let first = self.reserve(given, conclusion)?;
+        self.match_all(&arguments[..given], &types, first)?;
+        Ok(id)
+    }
+
+    /// Computes the other columns of a conclusion.
+    pub(super) fn results(&mut self, id: RelationId, conclusion: &Sexp) -> Checked<Vec<Register>> {
+        let (types, given) = self.columns(id, conclusion)?;
+        let like = types[..given].iter().position(|&ty| ty == Type::Term);
+        let width = like.map(|column| Expr::WidthOf(Box::new(Expr::Register(column as Register))));
+        Ok(self.given(&conclusion.items[1 + given..], &types[given..], width)?.to_vec())
+    }
+
+    fn columns(&self, id: RelationId, atom: &Sexp) -> Checked<(SmallVec<[Type; 8]>, usize)> {
+        let relation = &self.rules[id];
+        let names = || relation.columns.iter().map(|column| column.0.as_str());
+        Self::expect_arguments(atom, relation.columns.len(), names).map_err(|error| error.also(&relation.place))?;
+        Ok((relation.columns.iter().map(|column| column.1).collect(), relation.given))
+    }
+
+    pub(super) fn expect_arguments<'n, Names>(call: &Sexp, count: usize, names: impl Fn() -> Names) -> Checked<()>
+    where
+        Names: IntoIterator<Item = &'n str>,
+    {
+        let (name, found) = (call.items[0].place.text(), call.items.len() - 1);
+        if found == count {
+            return Ok(());
+        }
+        let usage: String = names().into_iter().flat_map(|column| [" ?", column]).collect();
+        let plural = if count == 1 { "" } else { "s" };
+        Err(RuleError::at(&call.place, format!("`{name}` takes {count} argument{plural}, not {found}"))
+            .help(format!("write `({name}{usage})`")))
+    }
+
+    fn as_call(sexp: &Sexp) -> Checked<(&str, &[Sexp])> {
+        sexp.call().ok_or_else(|| RuleError::at(&sexp.place, "expected a relation with its arguments, in brackets"))
+    }
+
+    fn unknown_relation(&self, name: &Sexp) -> Box<RuleError> {
+        let text = name.place.text();
+        let error = RuleError::at(&name.place, format!("unknown relation `{text}`"));
+        if Spelling::of(text).is_some() {
+            let test = if self.in_rewrite { "(surely CONDITION)" } else { "(proves ?scope CONDITION)" };
+            return error.help(format!("a condition is a term; to test one, write `{test}`"));
+        }
+        let declared = self.rules.relations().map(|(_, relation)| relation.name.as_str());
+        error.suggest(text, declared.chain(builtins::all().map(|builtin| builtin.name)).chain(CONNECTIVES))
+    }
+
+    pub(super) fn refuse_in_rewrite(&self, at: &Sexp) -> Checked<()> {
+        match self.in_rewrite {
+            true => Err(RuleError::at(&at.place, "a rewrite holds everywhere, so it cannot depend on this")
+                .help("use `surely`, or write a rule for `equals`, which holds in a scope")),
+            false => Ok(()),
+        }
+    }
+
+    fn premise(&mut self, premise: &Sexp) -> Checked<()> {
+        let (name, arguments) = Self::as_call(premise)?;
+        if CONNECTIVES.contains(&name) {
+            return self.connective(premise, name, arguments);
+        }
+        if let Some(relation) = self.rules.relation_named(name) {
+            self.refuse_in_rewrite(premise)?;
+            let (types, split) = self.columns(relation, premise)?;
+            let given = self.given(&arguments[..split], &types, None)?;
+            let out = self.reserve(types.len() - split, premise)?;
+            self.steps.push(Step::Join { relation, given, out });
+            return self.match_all(&arguments[split..], &types[split..], out);
+        }
+        let builtin = builtins::named(name).ok_or_else(|| self.unknown_relation(&premise.items[0]))?;
+        if builtin.usage == Usage::Function {
+            return Err(RuleError::at(&premise.place, format!("`{name}` is a function, not a premise"))
+                .help(format!("name its value with `(= ?result {premise})`")));
+        }
+        if builtin.consults_rules() {
+            self.refuse_in_rewrite(premise)?;
+        }
+        let columns = || builtin.given.iter().chain(builtin.finds);
+        Self::expect_arguments(premise, columns().count(), || columns().map(|column| column.0))?;
+        let (types, split): (SmallVec<[Type; 8]>, _) =
+            (columns().map(|column| column.1).collect(), builtin.given.len());
+        let given = self.given(&arguments[..split], &types, None)?;
+        let out = self.reserve(builtin.finds.len(), premise)?;
+        self.steps.push(Step::Base { builtin, given, out });
+        self.match_all(&arguments[split..], &types[split..], out)
+    }
+
+    /// Compiles `premise` to a plan of its own. What it binds stays bound until the enclosing [`Self::local`] ends.
+    fn nested(&mut self, premise: &Sexp) -> Checked<Plan> {
+        let (outer, assumes) = (std::mem::take(&mut self.steps), self.assumes);
+        self.premise(premise)?;
+        self.assumes = assumes;
+        Ok(Plan { steps: std::mem::replace(&mut self.steps, outer), premise_starts: Vec::new() })
+    }
+
+    fn local<T>(&mut self, compile: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let (variables, registers) = (self.variables.len(), self.next_register);
+        let result = compile(self);
+        self.variables.truncate(variables);
+        self.next_register = registers;
+        result
+    }
+
+    fn connective(&mut self, premise: &Sexp, name: &str, arguments: &[Sexp]) -> Checked<()> {
+        let step = match (name, arguments) {
+            ("=", [left, right]) => {
+                let computed_first = self.is_known(left) && (!self.is_known(right) || Self::lacks_width(right));
+                let (pattern, value) = if computed_first { (right, left) } else { (left, right) };
+                let (computed, ty) = self.expression(value, None, None)?;
+                let subject = self.in_register(computed, value)?;
+                return self.pattern(pattern, ty, subject);
+            }
+            ("all", _) => return arguments.iter().try_for_each(|part| self.premise(part)),
+            ("either", [_, _, ..]) => {
+                Step::Either(arguments.iter().map(|part| self.local(|this| this.nested(part))).collect::<Checked<_>>()?)
+            }
+            ("first-of", [part]) => Step::Either(vec![self.nested(part)?]),
+            ("not" | "unless", [part]) => {
+                Step::Absent { plan: self.local(|this| this.nested(part))?, logical: name == "not" }
+            }
+            ("every", [each, body]) => self.local(|this| {
+                Ok(Step::Fold { each: this.nested(each)?, body: this.nested(body)?, excuse: None, gather: None })
+            })?,
+            ("fold", [how, item, total, each, body, excuse @ ..]) if excuse.len() <= 1 => {
+                return self.fold(how, item, total, [each, body], excuse.first());
+            }
+            ("assume", [_, _]) => {
+                self.refuse_in_rewrite(premise)?;
+                self.assumes = true;
+                let given = self.given(arguments, &[Type::Scope, Type::Term], None)?;
+                Step::Assume { scope: given[0], condition: given[1] }
+            }
+            _ => {
+                let usage = match name {
+                    "=" => "PATTERN VALUE",
+                    "either" => "PREMISE PREMISE...",
+                    "every" => "CASES PREMISE",
+                    "fold" => "OPERATOR ?item ?total CASES PREMISE [EXCUSE]",
+                    "assume" => "?scope CONDITION",
+                    _ => "PREMISE",
+                };
+                return Err(RuleError::at(&premise.place, format!("wrong arguments for `{name}`"))
+                    .help(format!("write `({name} {usage})`")));
+            }
+        };
+        self.steps.push(step);
+        Ok(())
+    }
+
+    fn fold(
+        &mut self,
+        how: &Sexp,
+        item: &Sexp,
+        total: &Sexp,
+        [each, body]: [&Sexp; 2],
+        excuse: Option<&Sexp>,
+    ) -> Checked<()> {
+        let combine = match how.word().map(|word| (word, Spelling::of(word))) {
+            Some(("same", _)) => Combine::Same,
+            Some(("gcd", _)) => Combine::Gcd,
+            Some(("sum", _)) => Combine::Sum,
+            Some((word @ ("least" | "greatest"), _)) => Combine::Extreme { least: word == "least" },
+            Some((_, Some(spelling @ Spelling::Plain(_)))) if spelling.arity().1 == usize::MAX => {
+                Combine::Terms(spelling.operator(Sign::Unsigned))
+            }
+            _ => {
+                return Err(RuleError::at(
+                    &how.place,
+                    "expected `same`, `sum`, `gcd`, `least`, `greatest`, or an operator on any number of terms, such as `umin`",
+                ));
+            }
+        };
+        let out = self.reserve(1, total)?;
+        let (step, ty) = self.local(|this| {
+            let each = this.nested(each)?;
+            let excuse = excuse.map(|excuse| this.local(|this| this.nested(excuse))).transpose()?;
+            let mut body = this.nested(body)?;
+            let expected = match combine {
+                Combine::Terms(_) => Some(Type::Term),
+                Combine::Sum | Combine::Gcd | Combine::Extreme { .. } => Some(Type::Number),
+                Combine::Same => None,
+            };
+            let (value, ty) = this.expression(item, expected, None)?;
+            let item = this.reserve(1, item)?;
+            body.steps.push(Step::Set { out: item, value });
+            Ok((Step::Fold { each, body, excuse, gather: Some((combine, item, out)) }, ty))
+        })?;
+        self.steps.push(step);
+        self.pattern(total, ty, out)
+    }
+}

@@ -1,0 +1,68 @@
+//! Problems in rule files.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::RuleFile;
+
+/// A stretch of a rule file.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// The file.
+    pub file: Arc<RuleFile>,
+    /// Byte offsets in its text.
+    pub span: Range<usize>,
+}
+
+impl Place {
+    /// The text that is there.
+    pub fn text(&self) -> &str {
+        &self.file.text[self.span.clone()]
+    }
+
+    /// The number of its first line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.file.text[..self.span.start].matches('\n').count() + 1
+    }
+}
+
+/// Why rules cannot be loaded.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct RuleError {
+    /// What is wrong.
+    pub message: String,
+    /// Where.
+    pub place: Option<Place>,
+    /// The other side of a conflict.
+    pub also: Option<Place>,
+    /// A suggested repair.
+    pub help: Option<String>,
+}
+
+impl RuleError {
+    pub(super) fn at(place: &Place, message: impl Into<String>) -> Box<RuleError> {
+        Box::new(RuleError { message: message.into(), place: Some(place.clone()), also: None, help: None })
+    }
+
+    pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<RuleError> {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(super) fn also(mut self: Box<Self>, other: &Place) -> Box<RuleError> {
+        self.also = Some(other.clone());
+        self
+    }
+
+    /// Suggests the known name that is most like `name`, if one is close.
+    pub(super) fn suggest<'n>(self: Box<Self>, name: &str, known: impl Iterator<Item = &'n str>) -> Box<RuleError> {
+        let nearest = known.map(|other| (strsim::damerau_levenshtein(name, other), other)).min();
+        match nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {
+            Some((_, other)) => self.help(format!("did you mean `{other}`?")),
+            None => self,
+        }
+    }
+}
+
+pub(super) type Checked<T> = Result<T, Box<RuleError>>;

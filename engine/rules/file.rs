@@ -1,0 +1,146 @@
+//! The RON structure of a rule file.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::error::Checked;
+use super::syntax::Sexp;
+use super::{Merge, Place, RuleError};
+
+/// The newest version of the file format.
+const FORMAT_VERSION: u32 = 1;
+
+/// The text of a rule file.
+#[derive(Clone, PartialEq, Eq)]
+pub struct RuleFile {
+    /// What messages call it.
+    pub name: String,
+    /// Its RON.
+    pub text: String,
+}
+
+impl std::fmt::Debug for RuleFile {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.name)
+    }
+}
+
+macro_rules! shipped {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../rules/", $name)))),*] };
+}
+
+impl RuleFile {
+    /// The files that are built into the program, in the order of their names, as a folder would give them.
+    pub fn shipped() -> Vec<RuleFile> {
+        let files = shipped!(
+            "01-arithmetic.ron" "02-casts.ron" "03-choices.ron" "04-recurrences.ron" "05-no-wrap.ron"
+            "06-scoped-equalities.ron" "07-exits.ron" "08-equality-tests.ron" "09-order-tests.ron"
+            "10-varying-tests.ron" "13-more-answers.ron" "14-reasons.ron"
+        );
+        files.into_iter().map(|(name, text)| RuleFile { name: name.into(), text: text.into() }).collect()
+    }
+}
+
+/// A string that is borrowed from the file, and so has a place in it, unless it holds an escape.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Text<'t>(#[serde(borrow)] pub(super) Cow<'t, str>);
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, bound(deserialize = "'de: 't"))]
+pub(super) struct Contents<'t> {
+    version: u32,
+    pub(super) relations: Vec<RelationText<'t>>,
+    pub(super) reasons: Vec<ReasonText<'t>>,
+    pub(super) rewrites: Vec<RewriteText<'t>>,
+    pub(super) rules: Vec<RuleText<'t>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+pub(super) struct RelationText<'t> {
+    pub(super) name: Text<'t>,
+    #[serde(default)]
+    pub(super) doc: String,
+    #[serde(default)]
+    pub(super) given: Text<'t>,
+    #[serde(default)]
+    pub(super) finds: Text<'t>,
+    #[serde(default)]
+    pub(super) merge: Merge,
+    #[serde(default)]
+    pub(super) means: Text<'t>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+pub(super) struct ReasonText<'t> {
+    pub(super) name: Text<'t>,
+    pub(super) text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+pub(super) struct RewriteText<'t> {
+    pub(super) name: Text<'t>,
+    #[serde(default)]
+    pub(super) doc: String,
+    pub(super) from: Text<'t>,
+    #[serde(default)]
+    pub(super) when: Vec<Text<'t>>,
+    pub(super) to: Text<'t>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+pub(super) struct RuleText<'t> {
+    pub(super) name: Text<'t>,
+    #[serde(default)]
+    pub(super) doc: String,
+    #[serde(default)]
+    pub(super) when: Vec<Text<'t>>,
+    pub(super) then: Text<'t>,
+}
+
+impl<'t> Contents<'t> {
+    pub(super) fn parse(file: &'t Arc<RuleFile>) -> Checked<Contents<'t>> {
+        let text = file.text.trim_start_matches('\u{feff}');
+        let place = |position: ron::error::Position| {
+            let line: usize = text.split_inclusive('\n').take(position.line.saturating_sub(1)).map(str::len).sum();
+            let column: usize = text[line..].chars().take(position.col.saturating_sub(1)).map(char::len_utf8).sum();
+            file.text.len() - text.len() + line + column
+        };
+        let contents: Contents = ron::from_str(text).map_err(|error| {
+            let (start, end) = (place(error.span.start), place(error.span.end));
+            RuleError::at(&Place { file: file.clone(), span: start.min(end)..end }, error.code.to_string())
+        })?;
+        if contents.version > FORMAT_VERSION {
+            let message =
+                format!("format version {} is newer than this program reads ({FORMAT_VERSION})", contents.version);
+            return Err(RuleError::at(&Place { file: file.clone(), span: 0..0 }, message));
+        }
+        Ok(contents)
+    }
+}
+
+impl Text<'_> {
+    /// Where the string is in `file`. One with escapes is given a file of its own.
+    pub(super) fn place(&self, file: &Arc<RuleFile>) -> Place {
+        match &self.0 {
+            Cow::Borrowed(text) if !text.is_empty() => {
+                let start = text.as_ptr().addr() - file.text.as_ptr().addr();
+                Place { file: file.clone(), span: start..start + text.len() }
+            }
+            text => {
+                let name = format!("a string in {}", file.name);
+                Place { file: Arc::new(RuleFile { name, text: text.to_string() }), span: 0..text.len() }
+            }
+        }
+    }
+
+    pub(super) fn parse(&self, file: &Arc<RuleFile>) -> Checked<Sexp> {
+        Sexp::parse(&self.place(file))
+    }
+}

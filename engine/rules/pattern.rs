@@ -1,0 +1,168 @@
+//! Checks and compiles patterns: how a rule takes a term apart and binds variables.
+
+use super::compile::Compiler;
+use super::error::Checked;
+use super::expression::{is_sum, summands};
+use super::operators::Spelling;
+use super::plan::{Expr, Register, Step, View};
+use super::syntax::Sexp;
+use super::{Type, Variable};
+use crate::engine::int::Sign;
+use crate::engine::ir::Loop;
+use crate::engine::operator::Operator;
+use crate::engine::terms::{Head, Shapes};
+
+/// What is left when the pattern of a rewrite matches part of a sum: the sum is `rest + scale * pattern`.
+pub(super) struct PartOfSum {
+    pub(super) rest: Register,
+    pub(super) scale: Option<Register>,
+}
+
+fn operator_shapes(spelling: Spelling) -> Shapes {
+    let shapes = Sign::BOTH.iter().fold(0, |all, &sign| all | Head::Apply(spelling.operator(sign)).shape());
+    // A constant times an atom is a sum of one summand.
+    if spelling.operator(Sign::Unsigned) == Operator::Mul { shapes | Head::Sum.shape() } else { shapes }
+}
+
+pub(super) fn recurrence_shapes() -> Shapes {
+    Head::Sum.shape() | Head::Round(Loop(0), 1).shape() | Head::Apply(Operator::Mul).shape()
+}
+
+/// The shapes of which a term needs one to match `pattern`, if any.
+pub(super) fn shapes_of(pattern: &Sexp) -> Option<Shapes> {
+    match pattern.call() {
+        None => pattern.literal().map(|_| Head::Constant.shape()),
+        Some(("constant", _)) => Some(Head::Constant.shape()),
+        Some(("rec" | "affine", _)) => Some(recurrence_shapes()),
+        Some(_) if is_sum(pattern) => None,
+        Some((name, _)) => Spelling::of(name).map(operator_shapes),
+    }
+}
+
+impl Compiler<'_> {
+    /// Matches the value in `subject`.
+    pub(super) fn pattern(&mut self, pattern: &Sexp, ty: Type, subject: Register) -> Checked<()> {
+        if let Some(value) = pattern.literal().filter(|_| ty == Type::Term) {
+            self.steps.push(Step::IsLiteral { subject, value });
+            return Ok(());
+        }
+        if self.is_known(pattern) {
+            let width = (ty == Type::Term).then(|| Expr::WidthOf(Box::new(Expr::Register(subject))));
+            let value = self.expression(pattern, Some(ty), width.as_ref())?.0;
+            self.steps.push(Step::Equal { subject, value });
+            return Ok(());
+        }
+        let Some((name, arguments)) = pattern.call() else {
+            self.variables.extend(pattern.variable().map(|_| Variable {
+                name: pattern.clone(),
+                ty,
+                register: subject,
+            }));
+            return Ok(());
+        };
+        match (name, Spelling::of(name)) {
+            _ if ty != Type::Term => self.expression(pattern, Some(ty), None).map(drop),
+            _ if is_sum(pattern) => self.sum_pattern(pattern, subject, false).map(drop),
+            ("constant", _) => {
+                Self::expect_arguments(pattern, 1, || ["term"])?;
+                self.steps.push(Step::IsConstant { subject });
+                self.pattern(&arguments[0], ty, subject)
+            }
+            ("rec" | "affine", _) => {
+                Self::expect_arguments(pattern, 3, || ["loop", "start", "step"])?;
+                let of = arguments[0].variable().and_then(|name| self.bound(name)).filter(|of| of.ty == Type::Loop);
+                let view = View::Recurrence { of: of.map(|of| of.register), affine: name == "affine" };
+                let out = self.reserve(3, pattern)?;
+                self.steps.push(Step::Unpack { subject, view, out });
+                self.match_all(arguments, &[Type::Loop, Type::Term, Type::Term], out)
+            }
+            (_, Some(spelling)) => self.operator_pattern(pattern, spelling, subject),
+            _ => self.expression(pattern, Some(ty), None).map(drop),
+        }
+    }
+
+    fn operator_pattern(&mut self, pattern: &Sexp, spelling: Spelling, subject: Register) -> Checked<()> {
+        let (sign, mut terms, width) = Self::operator_arguments(pattern, spelling)?;
+        let mut nested = None;
+        if terms.len() > spelling.arity().0 {
+            // Three operands are matched as one and the other two.
+            let items = [&pattern.items[0]].into_iter().chain(sign).chain(terms.split_off(1)).cloned().collect();
+            nested = Some(Sexp { place: pattern.place.clone(), items });
+        }
+        let terms = terms.into_iter().chain(&nested).map(|term| (term, Type::Term));
+        let arguments =
+            sign.map(|sign| (sign, Type::Sign)).into_iter().chain(terms).chain(width.map(|width| (width, Type::Width)));
+        let (patterns, types): (Vec<Sexp>, Vec<Type>) = arguments.map(|(argument, ty)| (argument.clone(), ty)).unzip();
+        let out = self.reserve(patterns.len(), pattern)?;
+        self.steps.push(Step::Unpack { subject, view: View::Operator(spelling, operator_shapes(spelling)), out });
+        self.match_all(&patterns, &types, out)
+    }
+
+    /// Matches operands that have structure against summands, subtracts those that are known, and gives what is left to
+    /// the last free variable. Without one, nothing may be left, unless the match may be `partial`.
+    pub(super) fn sum_pattern(
+        &mut self,
+        pattern: &Sexp,
+        subject: Register,
+        partial: bool,
+    ) -> Checked<Option<PartOfSum>> {
+        let mut operands = Vec::new();
+        summands(pattern, false, &mut operands);
+        operands.sort_by_key(|operand| operand.1.word().is_some());
+        let (count, width) = (operands.len(), Expr::WidthOf(Box::new(Expr::Register(subject))));
+        let named_elsewhere =
+            |name: &str| operands.iter().any(|other| other.1.word().is_none() && mentions(other.1, name));
+        let is_free = |operand: &Sexp| {
+            operand.word().is_some_and(|name| !self.is_known(operand) && (name == "_" || !named_elsewhere(name)))
+        };
+        let taker = operands.iter().rposition(|operand| is_free(operand.1)).map(|at| operands.remove(at));
+        let (mut taken, mut scale) = (Vec::new(), None);
+        for (negated, operand) in operands {
+            let value = if self.is_known(operand) {
+                self.expression(operand, Some(Type::Term), Some(&width))?.0
+            } else {
+                let is_atom =
+                    shapes_of(operand).is_some_and(|shapes| shapes & (Head::Sum.shape() | Head::Constant.shape()) == 0);
+                let view = match operand.call() {
+                    Some(("constant", _)) if !negated && scale.is_none() => View::Offset,
+                    _ if is_atom && (scale.is_some() || partial && taker.is_none() && taken.is_empty()) => {
+                        View::Atom { negated }
+                    }
+                    _ => View::Summand { negated, scaled: !is_atom },
+                };
+                let has_coefficient = matches!(view, View::Atom { .. });
+                let out = self.reserve(1 + usize::from(has_coefficient), operand)?;
+                self.steps.push(Step::Unpack { subject, view, out });
+                self.pattern(operand, Type::Term, out)?;
+                scale = scale.or(has_coefficient.then_some(out + 1));
+                Expr::Register(out)
+            };
+            taken.push((if negated { 1 } else { -1 }, scaled(value, scale)));
+        }
+        taken.push((1, Expr::Register(subject)));
+        if taker.is_some_and(|taker| taker.0) {
+            taken.iter_mut().for_each(|part| part.0 = -part.0);
+        }
+        let rest = self.in_register(Expr::Sum(0, taken), pattern)?;
+        match taker {
+            Some((_, variable)) => self.pattern(variable, Type::Term, rest)?,
+            None if partial => {
+                self.steps.push(Step::Shorter { rest, subject, by: count });
+                return Ok(Some(PartOfSum { rest, scale }));
+            }
+            None => self.steps.push(Step::IsLiteral { subject: rest, value: 0 }),
+        }
+        Ok(None)
+    }
+}
+
+pub(super) fn scaled(value: Expr, scale: Option<Register>) -> Expr {
+    match scale {
+        Some(scale) => Expr::Apply(Spelling::Plain(Operator::Mul), vec![Expr::Register(scale), value]),
+        None => value,
+    }
+}
+
+fn mentions(sexp: &Sexp, name: &str) -> bool {
+    sexp.word() == Some(name) || sexp.items.iter().any(|item| mentions(item, name))
+}

@@ -1,0 +1,171 @@
+//! What a rule is compiled to: steps over a frame of registers.
+
+use smallvec::SmallVec;
+
+use super::RelationId;
+use super::operators::Spelling;
+use crate::engine::builtins::Builtin;
+use crate::engine::operator::Operator;
+use crate::engine::terms::Shapes;
+
+/// A value of any [`Type`](super::Type).
+pub(crate) type Cell = u32;
+
+pub(crate) type Register = u8;
+
+/// How many registers a rule may use.
+pub(crate) const REGISTERS: usize = 30;
+
+/// How many columns of a relation may be given.
+pub(crate) const MAX_GIVEN: usize = 6;
+
+/// How many columns of a relation may be found.
+pub(crate) const MAX_FOUND: usize = 3;
+
+pub(crate) type Registers = SmallVec<[Register; 8]>;
+
+/// Computes one cell, or fails.
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Register(Register),
+    Cell(Cell),
+    /// The width of a term.
+    WidthOf(Box<Expr>),
+    /// A constant term of the given width.
+    Literal(i128, Box<Expr>),
+    /// A constant plus multiples of one or more terms.
+    Sum(i128, Vec<(i128, Expr)>),
+    /// A constant plus multiples of numbers.
+    NumberSum(i128, Vec<(i128, Expr)>),
+    /// An operator on its sign if it takes one, its terms, and its width if it is a cast.
+    Apply(Spelling, Vec<Expr>),
+    Call(&'static Builtin, Vec<Expr>),
+}
+
+/// A way to take a term apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum View {
+    /// The arguments of an operator, as in [`Expr::Apply`]. More than two operands are seen as one and the rest.
+    Operator(Spelling, Shapes),
+    /// The loop, start and step of a recurrence: of the loop in a register, or else of its latest loop.
+    Recurrence { of: Option<Register>, affine: bool },
+    /// Each summand of a sum, or its negation. Unless `scaled`, only atoms.
+    Summand { negated: bool, scaled: bool },
+    /// Each atom of a sum, then its coefficient or the negation of that.
+    Atom { negated: bool },
+    /// The constant of a sum, unless it is zero.
+    Offset,
+}
+
+/// How [`Step::Fold`] combines values.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Combine {
+    /// Terms, after zero-extension to the widest.
+    Terms(Operator),
+    /// Numbers, which are added.
+    Sum,
+    /// Constant numbers, of which the least or the greatest is kept.
+    Extreme { least: bool },
+    /// Constant numbers, by their greatest common divisor.
+    Gcd,
+    /// All must be equal.
+    Same,
+}
+
+/// One step of a plan. Results go to consecutive registers from `out`.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Set {
+        out: Register,
+        value: Expr,
+    },
+    Equal {
+        subject: Register,
+        value: Expr,
+    },
+    IsLiteral {
+        subject: Register,
+        value: i128,
+    },
+    IsConstant {
+        subject: Register,
+    },
+    /// `rest` has at least `by` fewer summands than `subject`.
+    Shorter {
+        rest: Register,
+        subject: Register,
+        by: usize,
+    },
+    Unpack {
+        subject: Register,
+        view: View,
+        out: Register,
+    },
+    Base {
+        builtin: &'static Builtin,
+        given: Registers,
+        out: Register,
+    },
+    /// Joins with a derived relation.
+    Join {
+        relation: RelationId,
+        given: Registers,
+        out: Register,
+    },
+    Assume {
+        scope: Register,
+        condition: Register,
+    },
+    /// The plan has no solution. If `logical`, that is a premise; if not, it only saves work.
+    Absent {
+        plan: Plan,
+        logical: bool,
+    },
+    /// Some plan has a solution. The frame becomes the first one.
+    Either(Vec<Plan>),
+    /// Each solution of `each` extends to one of `body`, or else to one of `excuse`. With `gather`, a register of the
+    /// body's solutions is combined into another.
+    Fold {
+        each: Plan,
+        body: Plan,
+        excuse: Option<Plan>,
+        gather: Option<(Combine, Register, Register)>,
+    },
+}
+
+/// Steps, in the order in which they run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) steps: Vec<Step>,
+    /// For the plan of a whole rule: where the steps of each premise start, then those of the conclusion.
+    pub(crate) premise_starts: Vec<Start>,
+}
+
+/// How many steps have run, and how many variables are bound, when a premise begins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Start {
+    pub(crate) step: usize,
+    pub(crate) variables: usize,
+}
+
+impl Plan {
+    /// Calls `visit` on every step, nested ones included, with whether it is under a `not` or supplies a fold's cases.
+    pub(super) fn each_step(&self, needs_all: bool, visit: &mut impl FnMut(&Step, bool)) {
+        Plan::each_of(&self.steps, needs_all, visit);
+    }
+
+    pub(super) fn each_of(steps: &[Step], needs_all: bool, visit: &mut impl FnMut(&Step, bool)) {
+        for step in steps {
+            visit(step, needs_all);
+            match step {
+                Step::Absent { plan, logical } => plan.each_step(needs_all || *logical, visit),
+                Step::Either(plans) => plans.iter().for_each(|plan| plan.each_step(needs_all, visit)),
+                Step::Fold { each, body, excuse, .. } => {
+                    each.each_step(true, visit);
+                    [body].into_iter().chain(excuse).for_each(|plan| plan.each_step(needs_all, visit));
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The S-expressions in which patterns, premises and conclusions are written.
+
+use super::error::Checked;
+use super::{Place, RuleError};
+
+/// Lists may nest this deeply.
+const MAX_DEPTH: usize = 32;
+
+/// A word or a list, with its place in a rule file.
+#[derive(Clone, Debug)]
+pub struct Sexp {
+    /// Where it is written.
+    pub place: Place,
+    /// The items, if it is a list. A list is not empty, and starts with a word.
+    pub items: Vec<Sexp>,
+}
+
+impl Sexp {
+    /// Reads the one expression that fills `place`.
+    pub(super) fn parse(place: &Place) -> Checked<Sexp> {
+        let mut reader = Reader { place, at: place.span.start };
+        let sexp = reader.expression(0)?;
+        match reader.peek() {
+            None => Ok(sexp),
+            Some(b')') => Err(RuleError::at(&reader.since(reader.at, 1), "this `)` closes nothing")),
+            Some(_) => Err(RuleError::at(&reader.expression(0)?.place, "one string holds one expression")
+                .help("put each premise in a string of its own")),
+        }
+    }
+
+    /// The text, if it is a word.
+    pub fn word(&self) -> Option<&str> {
+        self.items.is_empty().then(|| self.place.text())
+    }
+
+    /// The name with its `?`, if it is a variable.
+    pub fn variable(&self) -> Option<&str> {
+        self.word().filter(|word| word.starts_with('?'))
+    }
+
+    /// The value, if it is an integer.
+    pub fn literal(&self) -> Option<i128> {
+        self.word().filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))?.parse().ok()
+    }
+
+    /// The first word and the other items, if it is a list.
+    pub fn call(&self) -> Option<(&str, &[Sexp])> {
+        self.items.split_first().map(|(name, arguments)| (name.place.text(), arguments))
+    }
+}
+
+impl std::fmt::Display for Sexp {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Some((name, arguments)) = self.call() else { return out.write_str(self.place.text()) };
+        write!(out, "({name}")?;
+        arguments.iter().try_for_each(|argument| write!(out, " {argument}"))?;
+        out.write_str(")")
+    }
+}
+
+struct Reader<'p> {
+    place: &'p Place,
+    at: usize,
+}
+
+impl Reader<'_> {
+    fn rest(&self) -> &[u8] {
+        &self.place.file.text.as_bytes()[self.at..self.place.span.end]
+    }
+
+    fn peek(&mut self) -> Option<u8> {
+        self.at += self.rest().len() - self.rest().trim_ascii_start().len();
+        self.rest().first().copied()
+    }
+
+    fn since(&self, start: usize, length: usize) -> Place {
+        Place { file: self.place.file.clone(), span: start..start + length }
+    }
+
+    fn expression(&mut self, depth: usize) -> Checked<Sexp> {
+        let first = self.peek();
+        let start = self.at;
+        let mut items = Vec::new();
+        match first {
+            None | Some(b')') => {
+                return Err(RuleError::at(&self.since(start, first.map_or(0, |_| 1)), "expected an expression"));
+            }
+            Some(b'(') if depth == MAX_DEPTH => {
+                return Err(RuleError::at(&self.since(start, 1), format!("lists nest more than {MAX_DEPTH} deep")));
+            }
+            Some(b'(') => {
+                self.at += 1;
+                while self.peek() != Some(b')') {
+                    if self.rest().is_empty() {
+                        return Err(RuleError::at(&self.since(start, 1), "this `(` is never closed"));
+                    }
+                    items.push(self.expression(depth + 1)?);
+                }
+                self.at += 1;
+                if items.first().and_then(Sexp::word).is_none() {
+                    return Err(RuleError::at(&self.since(start, self.at - start), "a list starts with a name"));
+                }
+            }
+            Some(_) => {
+                self.at +=
+                    self.rest().iter().take_while(|byte| !byte.is_ascii_whitespace() && !b"()".contains(byte)).count()
+            }
+        }
+        Ok(Sexp { place: self.since(start, self.at - start), items })
+    }
+}

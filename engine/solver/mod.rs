@@ -1,0 +1,279 @@
+//! Evaluates derivation rules on demand, to a fixpoint.
+//!
+//! A goal is a relation with values for its given columns. Its rules run once, as datafrog joins over the facts of the
+//! goals that their premises name, and again if those led back to the goal and it has gained a fact since.
+
+mod assumptions;
+pub(crate) mod cycles;
+mod expressions;
+mod join;
+#[cfg(test)]
+mod naive;
+pub mod trace;
+mod views;
+
+use datafrog::Relation;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+pub(crate) use self::assumptions::AssumptionSets;
+use self::cycles::{Depth, Ticket};
+pub(crate) use self::join::Frame;
+use super::Analysis;
+use super::answer::RuleFault;
+use super::builtins::{Column, instruction_shape};
+use super::int::Sign;
+use super::ir::Value;
+use super::operator::Operator;
+use super::prover::NumberId;
+use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN};
+use super::rules::{Merge, RelationId, Rule, RuleId, Type};
+use super::terms::Term;
+
+/// How many goals may be open at once.
+const MAX_OPEN_GOALS: usize = 200;
+
+/// How often the rules of a goal run if its facts are bounds that could keep narrowing.
+const MAX_PASSES: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Goal {
+    pub(crate) given: [Cell; MAX_GIVEN],
+    pub(crate) relation: RelationId,
+    /// Whether its facts may rest on assumptions.
+    pub(crate) assuming: bool,
+}
+
+/// The found columns of a fact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Row {
+    pub(crate) cells: [Cell; MAX_FOUND],
+    /// The set of assumptions that it rests on. Set 0 is empty.
+    pub(crate) assumed: u32,
+}
+
+/// The rows of a goal at one time: a stretch of [`Tables::rows`], where its start is the key of each row.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Table {
+    start: u32,
+    length: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    Open(Depth),
+    Closed(Ticket),
+}
+
+pub(crate) struct Tables {
+    goals: IndexMap<Goal, (Table, Progress), FxBuildHasher>,
+    /// The rows of all tables. A table that changes is written anew at the end, which keeps the relation sorted.
+    rows: Relation<(u32, Row)>,
+    /// Partial solutions of the rules that are running.
+    frames: Vec<Frame>,
+    /// Empty vectors for the left sides of joins.
+    spare_keys: Vec<Vec<(u32, u32)>>,
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        Tables {
+            goals: IndexMap::default(),
+            rows: Relation::from_vec(Vec::new()),
+            frames: Vec::new(),
+            spare_keys: Vec::new(),
+        }
+    }
+}
+
+impl Tables {
+    pub(crate) fn clear(&mut self) {
+        self.goals.clear();
+        self.rows.elements.clear();
+    }
+
+    fn rows(&self, table: Table) -> impl ExactSizeIterator<Item = Row> {
+        self.rows[table.start as usize..][..table.length as usize].iter().map(|keyed| keyed.1)
+    }
+
+    fn publish(&mut self, rows: &[Row]) -> Table {
+        let start = self.rows.len() as u32;
+        self.rows.elements.extend(rows.iter().map(|&row| (start, row)));
+        Table { start, length: rows.len() as u32 }
+    }
+}
+
+impl Goal {
+    pub(crate) fn new(relation: RelationId, cells: &[Cell], assuming: bool) -> Goal {
+        let mut given = [0; MAX_GIVEN];
+        given[..cells.len()].copy_from_slice(cells);
+        Goal { given, relation, assuming }
+    }
+}
+
+impl Analysis<'_, '_> {
+    /// The facts of a relation that the engine asks about, if the rules declare it.
+    pub(crate) fn facts(&mut self, hook: Option<RelationId>, given: &[Cell], assuming: bool) -> SmallVec<[Row; 2]> {
+        let Some(relation) = hook else { return SmallVec::new() };
+        let goal = Goal::new(relation, given, assuming && self.rules[relation].may_assume);
+        let table = self.demand(goal);
+        let rows: SmallVec<_> = self.tables.rows(table).collect();
+        self.trace_consulted(goal, &rows);
+        rows
+    }
+
+    /// The first column of the first such fact that rests on no assumption.
+    pub(crate) fn ask<T: Column>(&mut self, hook: Option<RelationId>, given: &[Cell]) -> Option<T> {
+        self.facts(hook, given, false).first().map(|row| T::from_cell(row.cells[0]))
+    }
+
+    /// Derives the facts of `goal`, unless that is done or under way.
+    fn demand(&mut self, goal: Goal) -> Table {
+        let relation = &self.rules[goal.relation];
+        let entry = self.tables.goals.entry(goal);
+        let (index, mut table) = (entry.index(), Table::default());
+        if let indexmap::map::Entry::Occupied(known) = &entry {
+            match *known.get() {
+                (table, Progress::Open(depth)) => {
+                    self.cycles.read_open(depth);
+                    return table;
+                }
+                (table, Progress::Closed(ticket)) if self.cycles.reuse(ticket) => return table,
+                // Old facts are still true, but an old first fact would keep a better one out.
+                (old, _) if relation.merge != Merge::First => table = old,
+                _ => {}
+            }
+        }
+        let (depth, outer) = self.cycles.open();
+        entry.insert_entry((table, Progress::Open(depth)));
+        if self.cycles.depth() > MAX_OPEN_GOALS {
+            self.starve();
+        }
+        if goal.assuming && relation.merge == Merge::First {
+            table = self.demand(Goal { assuming: false, ..goal });
+        }
+        for pass in 1.. {
+            let mut again = false;
+            for &rule in &relation.rules {
+                if relation.merge == Merge::First && table.length > 0 {
+                    again = false;
+                    break;
+                }
+                if let Some(grown) = self.apply_rule(rule, &goal, table) {
+                    table = grown;
+                    self.tables.goals[index].0 = table;
+                    again |= self.cycles.changed();
+                }
+            }
+            if !again || (pass == MAX_PASSES && relation.merge != Merge::All) {
+                break;
+            }
+        }
+        self.tables.goals[index] = (table, Progress::Closed(self.cycles.close(outer)));
+        table
+    }
+
+    /// Whether the given columns have the shapes that `rule` needs.
+    #[inline]
+    fn may_match(&self, rule: &Rule, goal: &Goal) -> bool {
+        rule.filter.is_none_or(|(column, shapes)| {
+            let cell = goal.given[column];
+            shapes
+                & match self.rules[goal.relation].columns[column].1 {
+                    Type::Term => self.terms[Term(cell)].shapes,
+                    _ => instruction_shape(self.function.definition(Value(cell))),
+                }
+                != 0
+        })
+    }
+
+    /// Runs one rule for `goal`. Returns the goal's table if that has changed.
+    #[inline]
+    fn apply_rule(&mut self, id: RuleId, goal: &Goal, table: Table) -> Option<Table> {
+        let rule = &self.rules[id];
+        if (rule.assumes && !goal.assuming)
+            || (self.trace.is_none() && !self.may_match(rule, goal))
+            || self.is_stopped(id)
+        {
+            return None;
+        }
+        let merge = self.rules[goal.relation].merge;
+        let first = self.tables.frames.len();
+        self.trace_begin(id, Some(goal));
+        self.solve(&rule.plan, &mut Frame::new(&goal.given), goal.assuming, merge == Merge::First);
+        self.trace_end(first);
+        if self.tables.frames.len() == first {
+            return None;
+        }
+        let derived: SmallVec<[Row; 4]> =
+            self.tables.frames.drain(first..).map(|frame| frame.row(&rule.results)).collect();
+        self.merge_rows(goal.relation, table, &derived)
+    }
+
+    fn merge_rows(&mut self, relation: RelationId, table: Table, derived: &[Row]) -> Option<Table> {
+        let relation = &self.rules[relation];
+        match relation.merge {
+            Merge::First => Some(self.tables.publish(&derived[..1])),
+            Merge::All if table.length == 0 && derived.len() == 1 => Some(self.tables.publish(derived)),
+            Merge::All => {
+                let all = Relation::from_iter(self.tables.rows(table)).merge(Relation::from_vec(derived.to_vec()));
+                (all.len() > table.length as usize).then(|| self.tables.publish(&all))
+            }
+            Merge::Least | Merge::Greatest => {
+                let old = self.tables.rows(table).next();
+                let is_term = relation.columns[relation.given].1 == Type::Term;
+                let rows = old.into_iter().chain(derived.iter().copied());
+                let best = self.extreme(rows.collect(), relation.merge == Merge::Least, is_term)?;
+                (Some(best) != old).then(|| self.tables.publish(&[best]))
+            }
+        }
+    }
+
+    /// The least or the greatest of some terms or constant numbers.
+    fn extreme(&mut self, rows: SmallVec<[Row; 4]>, least: bool, is_term: bool) -> Option<Row> {
+        if !is_term {
+            let ranked =
+                rows.into_iter().filter_map(|row| Some((self.numbers[NumberId(row.cells[0])].as_constant()?, row)));
+            return ranked
+                .min_by_key(|&(value, row)| (if least { value } else { !value }, row.assumed))
+                .map(|best| best.1);
+        }
+        let terms: SmallVec<[Term; 4]> = rows.iter().map(|row| Term(row.cells[0])).collect();
+        let term = self.combine_counts(if least { Operator::MinSeq } else { Operator::Max(Sign::Unsigned) }, &terms)?;
+        let alone = rows.iter().find(|row| row.cells[0] == term.0).copied();
+        let assumed = rows.iter().fold(0, |all, row| self.assumptions.union(all, row.assumed));
+        Some(alone.unwrap_or(Row { cells: [term.0, 0, 0], assumed }))
+    }
+
+    /// `operator` on unsigned terms, at the width of the widest.
+    pub(crate) fn combine_counts(&mut self, operator: Operator, counts: &[Term]) -> Option<Term> {
+        if let [only] = counts {
+            return Some(*only);
+        }
+        let width = counts.iter().map(|&count| self.terms.width(count)).max()?;
+        let counts: SmallVec<[Term; 4]> =
+            counts.iter().map(|&count| self.resize(Sign::Unsigned, count, width)).collect();
+        self.apply(operator, &counts)
+    }
+
+    /// What the rewrite makes of `term`, if it applies.
+    pub(crate) fn run_rewrite(&mut self, id: RuleId, term: Term) -> Option<Term> {
+        let (rule, first) = (&self.rules[id], self.tables.frames.len());
+        self.trace_begin(id, None);
+        self.solve(&rule.plan, &mut Frame::new(&[term.0]), false, true);
+        self.trace_end(first);
+        self.tables.frames.drain(first..).next().map(|frame| Term(frame.row(&rule.results).cells[0]))
+    }
+
+    #[inline]
+    pub(crate) fn is_stopped(&self, rule: RuleId) -> bool {
+        self.stopped.iter().any(|stopped| stopped.0 == rule)
+    }
+
+    pub(crate) fn stop_rule(&mut self, rule: RuleId, fault: fn(std::sync::Arc<str>) -> RuleFault) {
+        if !self.is_stopped(rule) {
+            self.stopped.push((rule, fault(self.rules[rule].name.clone())));
+        }
+    }
+}

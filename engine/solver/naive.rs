@@ -1,0 +1,1 @@
+//! A plain evaluator, against which the solver is tested.

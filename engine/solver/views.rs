@@ -1,0 +1,110 @@
+//! Takes terms apart for patterns.
+
+use smallvec::SmallVec;
+
+use super::Frame;
+use crate::engine::Analysis;
+use crate::engine::builtins::Tuples;
+use crate::engine::int::{Int, Sign, mask};
+use crate::engine::ir::Loop;
+use crate::engine::operator::Operator;
+use crate::engine::rules::operators::Spelling;
+use crate::engine::rules::plan::View;
+use crate::engine::terms::{Head, Linear, Operands, Term};
+
+/// An operator with more operands is split in one way only, so that matching stays linear.
+const MAX_SPLITS: usize = 8;
+
+impl Analysis<'_, '_> {
+    /// Every way in which `term` has the form that `view` asks for.
+    #[inline]
+    pub(super) fn unpack(&mut self, term: Term, view: View, frame: &Frame, found: &mut Tuples) {
+        match view {
+            View::Operator(_, shapes) if self.terms[term].shapes & shapes == 0 => {}
+            View::Operator(spelling, _) => self.unpack_operator(term, spelling, found),
+            View::Recurrence { .. } if !self.terms[term].recurs => {}
+            View::Recurrence { of, affine } => {
+                if let Some(id) = of.map(|register| Loop(frame[register])).or_else(|| self.loop_counted_by(term))
+                    && let Some(recurrence) = self.as_recurrence(id, term)
+                    && (!affine || self.is_invariant(id, recurrence.step))
+                {
+                    found.push([id.0, recurrence.start.0, recurrence.step.0]);
+                }
+            }
+            _ if self.terms.head(term) == Head::Sum => self.unpack_sum(term, view, found),
+            _ => {}
+        }
+    }
+
+    fn unpack_sum(&mut self, term: Term, view: View, found: &mut Tuples) {
+        let Linear { width, constant, parts } = self.terms.linear(term);
+        let negated = matches!(view, View::Summand { negated: true, .. } | View::Atom { negated: true });
+        let signed = |bits: u128| (if negated { bits.wrapping_neg() } else { bits }) & mask(width);
+        if constant != 0 && matches!(view, View::Offset | View::Summand { scaled: true, .. }) {
+            found.push([self.constant(Int::new(signed(constant), width)).0, 0, 0]);
+        }
+        for (atom, coefficient) in parts {
+            match (view, signed(coefficient)) {
+                (View::Atom { .. }, coefficient) => {
+                    found.push([atom.0, self.constant(Int::new(coefficient, width)).0, 0])
+                }
+                (View::Summand { .. }, 1) => found.push([atom.0, 0, 0]),
+                (View::Summand { scaled: true, .. }, coefficient) => {
+                    let summand = Linear { width, constant: 0, parts: SmallVec::from_slice(&[(atom, coefficient)]) };
+                    found.push([self.sum(&summand).0, 0, 0]);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn unpack_operator(&mut self, term: Term, spelling: Spelling, found: &mut Tuples) {
+        let width = self.terms.width(term);
+        let mut members = SmallVec::<[(Sign, Operands); 2]>::new();
+        for node in self.terms.members(term) {
+            if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.head == Head::Apply(spelling.operator(sign))) {
+                members.push((sign, node.children.iter().map(|&child| self.terms[child.into()].normal).collect()));
+            }
+        }
+        if spelling.operator(Sign::Unsigned) == Operator::Mul
+            && self.terms.head(term) == Head::Sum
+            && let linear = self.terms.linear(term)
+            && let (0, &[(atom, coefficient)]) = (linear.constant, &linear.parts[..])
+        {
+            let mut factors = Operands::from_slice(&[self.constant(Int::new(coefficient, width))]);
+            factors.extend(self.terms.factors(atom));
+            members.push((Sign::Unsigned, factors));
+        }
+        for (sign, operands) in members {
+            let operator = spelling.operator(sign);
+            let mut emit = |first: u32, second: u32| {
+                found.push(if let Spelling::Signed(_) = spelling {
+                    [sign as u32, first, second]
+                } else {
+                    [first, second, 0]
+                });
+            };
+            match operands[..] {
+                [only] => emit(only.0, width.into()),
+                [left, right] => {
+                    emit(left.0, right.0);
+                    if operator.commutes() && left != right {
+                        emit(right.0, left.0);
+                    }
+                }
+                [condition, yes, no] if operator == Operator::Select => found.push([condition.0, yes.0, no.0]),
+                _ => {
+                    for index in 0..if operator.commutes() && operands.len() <= MAX_SPLITS { operands.len() } else { 1 }
+                    {
+                        let mut rest = operands.clone();
+                        let (one, rest) = (rest.remove(index), self.make(operator, width, &rest));
+                        emit(one.0, rest.0);
+                        if operator.commutes() {
+                            emit(rest.0, one.0);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Class data: what is true of a term wherever it can be evaluated.
+
+use egg::{Analysis, DidMerge, EGraph, Id};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::Term;
+use super::node::{Head, Node, Packed, Shapes};
+use crate::engine::int::{Int, Width};
+use crate::engine::operator::Operator;
+use crate::engine::range::Range;
+
+/// A Bloom filter of leaves. Terms whose filters do not meet have no leaf in common.
+pub(crate) type Leaves = u64;
+
+/// The places where all leaves of a term are available: an interval of the dominator tree in preorder. Place `2n` is
+/// just before block `n`, and `2n + 1` is inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Region {
+    pub(crate) first: u32,
+    pub(crate) last: u32,
+}
+
+impl Region {
+    pub(crate) const EVERYWHERE: Region = Region { first: 0, last: u32::MAX };
+
+    pub(crate) fn contains(self, place: u32) -> bool {
+        (self.first..=self.last).contains(&place)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClassData {
+    /// The member that stands for the class.
+    pub(crate) normal: Term,
+    pub(crate) range: Range,
+    pub(crate) region: Region,
+    pub(crate) leaves: Leaves,
+    /// The shapes of the members that patterns may match.
+    pub(crate) shapes: Shapes,
+    pub(crate) height: u16,
+    /// Whether a [`Head::Round`] is a summand, or a factor of one.
+    pub(crate) recurs: bool,
+    /// Whether it has a sum of several atoms or counts rounds, so that inequalities may say more than intervals.
+    pub(crate) tangled: bool,
+    /// Whether a leaf may be poison, or a divisor zero.
+    pub(crate) may_be_poison: bool,
+    /// Whether a member other than the normal one may be matched.
+    pub(super) merged: bool,
+}
+
+/// What the function says about a node that has no children.
+#[derive(Clone, Copy)]
+pub(crate) struct LeafData {
+    pub(crate) range: Range,
+    pub(crate) region: Region,
+    pub(crate) leaves: Leaves,
+    pub(crate) may_be_poison: bool,
+}
+
+/// The e-class analysis. Its data sits in a dense table, since it is read far more often than classes merge.
+#[derive(Default)]
+pub(crate) struct Classes {
+    pub(super) data: Vec<ClassData>,
+    /// Describes the leaf that is being added.
+    pub(super) next_leaf: Option<LeafData>,
+    large_numbers: IndexSet<i128, FxBuildHasher>,
+}
+
+impl Classes {
+    #[inline]
+    pub(super) fn pack(&mut self, value: Int) -> Packed {
+        match i32::try_from(value.signed()).ok().and_then(|small| small.checked_mul(2)) {
+            Some(doubled) => Packed(doubled),
+            None => Packed(self.large_numbers.insert_full(value.signed()).0 as i32 * 2 + 1),
+        }
+    }
+
+    #[inline]
+    pub(super) fn unpack(&self, Packed(code): Packed, width: Width) -> Int {
+        let value = if code & 1 == 0 { (code >> 1).into() } else { self.large_numbers[code as usize >> 1] };
+        Int::new(value as u128, width)
+    }
+
+    /// The range of a node whose children have these ranges.
+    pub(super) fn range_of(&self, node: &Node, children: &[Range]) -> Range {
+        let number = |index: usize| self.unpack(node.numbers[index], node.width);
+        match node.head {
+            Head::Constant => Range::only(number(0)),
+            Head::Sum => {
+                let mut sum = children[0].times(number(1));
+                for (index, child) in children.iter().enumerate().skip(1) {
+                    sum = sum.plus(&child.times(number(index + 1)));
+                }
+                if number(0).is_zero() || sum.is_full() { sum } else { sum.plus(&Range::only(number(0))) }
+            }
+            Head::Apply(operator) => Range::apply(operator, node.width, children),
+            _ => Range::full(node.width),
+        }
+    }
+}
+
+impl Analysis<Node> for Classes {
+    type Data = Term;
+
+    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Term {
+        let classes = &mut egraph.analysis;
+        let ranges: SmallVec<[Range; 3]> =
+            node.children.iter().map(|&child| classes.data[usize::from(child)].range).collect();
+        let leaf = classes.next_leaf.take().unwrap_or_else(|| LeafData {
+            range: classes.range_of(node, &ranges),
+            region: Region::EVERYWHERE,
+            leaves: 0,
+            may_be_poison: matches!(node.head, Head::Apply(Operator::Div(_) | Operator::Rem(_)))
+                && ranges[1].contains(Int::new(0, node.width)),
+        });
+        let mut data = ClassData {
+            normal: Term::from(id),
+            range: leaf.range,
+            region: leaf.region,
+            leaves: leaf.leaves,
+            shapes: node.head.shape(),
+            height: 0,
+            recurs: matches!(node.head, Head::Round(..)),
+            tangled: matches!(node.head, Head::Round(..)) || (node.head == Head::Sum && node.children.len() > 1),
+            may_be_poison: leaf.may_be_poison,
+            merged: false,
+        };
+        for &child in &node.children {
+            let child = &classes.data[usize::from(child)];
+            data.region.first = data.region.first.max(child.region.first);
+            data.region.last = data.region.last.min(child.region.last);
+            data.leaves |= child.leaves;
+            data.height = data.height.max(child.height.saturating_add(1));
+            data.recurs |= child.recurs && matches!(node.head, Head::Sum | Head::Apply(Operator::Mul));
+            data.tangled |= child.tangled;
+            data.may_be_poison |= child.may_be_poison;
+        }
+        classes.data.push(data);
+        data.normal
+    }
+
+    fn remake(egraph: &mut EGraph<Node, Self>, _: &Node, id: Id) -> Term {
+        egraph[id].data
+    }
+
+    /// Keeps the normal form that was chosen before the union, and what either side knew of the range.
+    fn merge(&mut self, kept: &mut Term, other: Term) -> DidMerge {
+        let (left, right) = (self.data[kept.index()], self.data[other.index()]);
+        *kept = left.normal;
+        self.data[kept.index()].range = left.range.intersect(&right.range);
+        DidMerge(false, false)
+    }
+}

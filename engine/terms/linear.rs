@@ -1,0 +1,166 @@
+//! The linear normal form: a constant plus multiples of sorted, distinct atoms.
+
+use smallvec::SmallVec;
+
+use super::{Head, Node, Operands, Term, Terms};
+use crate::engine::Analysis;
+use crate::engine::int::{Int, Width, mask};
+use crate::engine::operator::Operator;
+
+/// A product with more factors keeps its operands whole, so that repeated squaring stays a small DAG.
+const MAX_FACTORS: usize = 8;
+
+/// A sum that is being put together, modulo 2^width.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Linear {
+    pub(crate) width: Width,
+    pub(crate) constant: u128,
+    /// Atoms in order, with coefficients that are not zero.
+    pub(crate) parts: SmallVec<[(Term, u128); 4]>,
+}
+
+impl Linear {
+    pub(crate) fn zero(width: Width) -> Linear {
+        Linear { width, constant: 0, parts: SmallVec::new() }
+    }
+
+    pub(crate) fn add_constant(&mut self, bits: u128) {
+        self.constant = self.constant.wrapping_add(bits) & mask(self.width);
+    }
+
+    pub(crate) fn add_atom(&mut self, atom: Term, coefficient: u128) {
+        let at = self.parts.iter().position(|part| part.0 >= atom).unwrap_or(self.parts.len());
+        let present = self.parts.get(at).filter(|part| part.0 == atom).map(|part| part.1);
+        match (present, present.unwrap_or(0).wrapping_add(coefficient) & mask(self.width)) {
+            (Some(_), 0) => drop(self.parts.remove(at)),
+            (Some(_), total) => self.parts[at].1 = total,
+            (None, 0) => {}
+            (None, total) => self.parts.insert(at, (atom, total)),
+        }
+    }
+
+    /// Adds `coefficient` times `term`.
+    pub(crate) fn add(&mut self, terms: &Terms, term: Term, coefficient: u128) {
+        let node = terms.node(term);
+        if !matches!(node.head, Head::Constant | Head::Sum) {
+            return self.add_atom(term, coefficient);
+        }
+        let scaled = |index| terms.number(node, index).unsigned().wrapping_mul(coefficient);
+        self.add_constant(scaled(0));
+        for (index, &child) in node.children.iter().enumerate() {
+            self.add_atom(child.into(), scaled(index + 1));
+        }
+    }
+
+    pub(crate) fn as_constant(&self) -> Option<Int> {
+        self.parts.is_empty().then(|| Int::new(self.constant, self.width))
+    }
+}
+
+impl Terms {
+    pub(crate) fn linear(&self, term: Term) -> Linear {
+        let mut linear = Linear::zero(self.width(term));
+        linear.add(self, term, 1);
+        linear
+    }
+
+    /// `left - right`, which is not added to the graph.
+    pub(crate) fn difference(&self, left: Term, right: Term) -> Linear {
+        let mut linear = self.linear(left);
+        linear.add(self, right, u128::MAX);
+        linear
+    }
+
+    /// The factors of an atom.
+    pub(crate) fn factors(&self, atom: Term) -> Operands {
+        if self.head(atom) == Head::Apply(Operator::Mul) { self.operands(atom) } else { Operands::from_slice(&[atom]) }
+    }
+}
+
+impl Analysis<'_, '_> {
+    pub(crate) fn sum(&mut self, linear: &Linear) -> Term {
+        match (linear.constant, &linear.parts[..]) {
+            (bits, []) => self.constant(Int::new(bits, linear.width)),
+            (0, &[(atom, 1)]) => atom,
+            (constant, parts) => {
+                let mut node = Node::new(Head::Sum, linear.width, &[]);
+                let classes = &mut self.terms.egraph.analysis;
+                node.numbers.push(classes.pack(Int::new(constant, linear.width)));
+                for &(atom, coefficient) in parts {
+                    node.children.push(atom.id());
+                    node.numbers.push(classes.pack(Int::new(coefficient, linear.width)));
+                }
+                self.normalise(node)
+            }
+        }
+    }
+
+    /// `left + coefficient * right`.
+    pub(crate) fn plus_times(&mut self, left: Term, coefficient: i128, right: Term) -> Term {
+        let mut linear = self.terms.linear(left);
+        linear.add(&self.terms, right, coefficient as u128);
+        self.sum(&linear)
+    }
+
+    /// Adds `coefficient * left * right` to `total`.
+    ///
+    /// Only the parts that count rounds are multiplied out. That gives recurrences a normal form, and leaves a product
+    /// such as `(n - 1) * m` as the program wrote it, where guards and ranges still apply to its factors.
+    pub(crate) fn add_product(&mut self, total: &mut Linear, coefficient: u128, left: Term, right: Term) {
+        for (factor, other) in [(left, right), (right, left)] {
+            if let Some(factor) = self.terms.value(factor) {
+                return total.add(&self.terms, other, coefficient.wrapping_mul(factor.unsigned()));
+            }
+        }
+        let (left_parts, right_parts) = (self.terms.linear(left), self.terms.linear(right));
+        let small = left_parts.parts.len() * right_parts.parts.len() <= 16;
+        let recurs = small && (self.terms[left].recurs || self.terms[right].recurs);
+        for (mut whole, other) in [(left_parts, right), (right_parts, left)] {
+            if whole.parts.len() == 1 && whole.constant == 0 && whole.parts[0].1 != 1 {
+                let (atom, scale) = whole.parts[0];
+                return self.add_product(total, coefficient.wrapping_mul(scale), atom, other);
+            }
+            let is_sum = whole.parts.len() > 1 || whole.constant != 0;
+            if !is_sum || !recurs {
+                continue;
+            }
+            let fixed = self.terms[other].recurs && whole.parts.iter().all(|part| !self.terms[part.0].recurs);
+            let other_is_atom = self.terms.head(other) != Head::Sum;
+            if fixed && !other_is_atom {
+                continue;
+            }
+            for (atom, scale) in std::mem::take(&mut whole.parts) {
+                if fixed || self.terms[atom].recurs {
+                    self.add_product(total, coefficient.wrapping_mul(scale), atom, other);
+                } else {
+                    whole.parts.push((atom, scale));
+                }
+            }
+            let rest = self.sum(&whole);
+            return self.add_product(total, coefficient, rest, other);
+        }
+        self.add_monomial(total, coefficient, left, right);
+    }
+
+    fn add_monomial(&mut self, total: &mut Linear, coefficient: u128, left: Term, right: Term) {
+        let mut factors = self.terms.factors(left);
+        factors.extend(self.terms.factors(right));
+        if factors.len() > MAX_FACTORS {
+            factors = Operands::from_slice(&[left, right]);
+        } else if self.add_product_of_rounds(total, coefficient, &factors) {
+            return;
+        }
+        let product = self.monomial(factors, total.width);
+        total.add(&self.terms, product, coefficient);
+    }
+
+    /// The product of factors that need no further normalisation.
+    pub(crate) fn monomial(&mut self, mut factors: Operands, width: Width) -> Term {
+        factors.sort_unstable();
+        match factors[..] {
+            [] => self.constant(Int::new(1, width)),
+            [only] => only,
+            _ => self.normalise(Node::new(Head::Apply(Operator::Mul), width, &factors)),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Terms: total, wrapping arithmetic over the values of one function, held in an e-graph.
+//!
+//! A node is rewritten as soon as it is added, and merges with the result, which becomes the normal form of the class.
+//! Patterns still see the node. A new node has no parents, so a union leaves the graph congruent without a rebuild.
+
+mod build;
+mod class;
+mod division;
+mod extract;
+mod linear;
+mod node;
+mod recurrence;
+mod substitute;
+
+use egg::{EGraph, Id};
+use smallvec::SmallVec;
+
+pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
+pub(crate) use self::linear::Linear;
+pub(crate) use self::node::{Head, Node, Shapes};
+pub(crate) use self::recurrence::Recurrence;
+pub(crate) use self::substitute::Replacement;
+use super::int::{Int, Width};
+use super::range::Range;
+
+/// An expression of one [`Analysis`](super::Analysis): the normal form of a class of equal expressions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(pub(crate) u32);
+
+impl Term {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    fn id(self) -> Id {
+        Id::from(self.index())
+    }
+}
+
+impl From<Id> for Term {
+    #[inline]
+    fn from(id: Id) -> Term {
+        Term(usize::from(id) as u32)
+    }
+}
+
+pub(crate) type Operands = SmallVec<[Term; 4]>;
+
+/// The e-graph of one function.
+#[derive(Default)]
+pub(crate) struct Terms {
+    egraph: EGraph<Node, class::Classes>,
+}
+
+impl std::ops::Index<Term> for Terms {
+    type Output = ClassData;
+
+    #[inline]
+    fn index(&self, term: Term) -> &ClassData {
+        &self.egraph.analysis.data[term.index()]
+    }
+}
+
+impl Terms {
+    pub(crate) fn len(&self) -> usize {
+        self.egraph.analysis.data.len()
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, term: Term) -> &Node {
+        self.egraph.id_to_node(term.id())
+    }
+
+    #[inline]
+    pub(crate) fn head(&self, term: Term) -> Head {
+        self.node(term).head
+    }
+
+    #[inline]
+    pub(crate) fn width(&self, term: Term) -> Width {
+        self.node(term).width
+    }
+
+    #[inline]
+    pub(crate) fn operand(&self, term: Term, index: usize) -> Term {
+        self.node(term).children[index].into()
+    }
+
+    #[inline]
+    pub(crate) fn operands(&self, term: Term) -> Operands {
+        self.node(term).children.iter().map(|&child| child.into()).collect()
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, term: Term) -> Option<Int> {
+        let node = self.node(term);
+        (node.head == Head::Constant).then(|| self.number(node, 0))
+    }
+
+    #[inline]
+    fn number(&self, node: &Node, index: usize) -> Int {
+        self.egraph.analysis.unpack(node.numbers[index], node.width)
+    }
+
+    /// The range of `term` if its operands have these ranges.
+    pub(crate) fn range_given(&self, term: Term, operands: &[Range]) -> Range {
+        self.egraph.analysis.range_of(self.node(term), operands)
+    }
+
+    /// The members of the class that patterns see. One that contains the class itself, as `x * 1` would, is left out.
+    pub(crate) fn members(&self, term: Term) -> impl Iterator<Item = &Node> {
+        let normal = self.node(term);
+        let class = if self[term].merged { &self.egraph[term.id()].nodes[..] } else { &[] };
+        let others = class.iter().filter(move |&node| node != normal && Terms::is_below(node, term));
+        std::iter::once(normal).chain(others)
+    }
+
+    fn is_below(node: &Node, term: Term) -> bool {
+        node.children.iter().all(|&child| Term::from(child) < term)
+    }
+
+    pub(crate) fn constant(&mut self, value: Int) -> Term {
+        let mut node = Node::new(Head::Constant, value.width(), &[]);
+        node.numbers.push(self.egraph.analysis.pack(value));
+        self.add(node).0
+    }
+
+    pub(crate) fn add_leaf(&mut self, node: Node, data: LeafData) -> Term {
+        self.egraph.analysis.next_leaf = Some(data);
+        let term = self.add(node).0;
+        self.egraph.analysis.next_leaf = None;
+        term
+    }
+
+    /// The normal form of `node`, and whether the node is new.
+    fn add(&mut self, node: Node) -> (Term, bool) {
+        let before = self.len();
+        let id = self.egraph.add_uncanonical(node);
+        (self[id.into()].normal, self.len() > before)
+    }
+
+    /// Merges the class of a new node into that of its normal form.
+    fn merge(&mut self, new: Term, normal: Term) {
+        let visible = Terms::is_below(self.node(new), normal) && self.head(normal) != Head::Constant;
+        let shape = self.head(new).shape();
+        let data = &mut self.egraph.analysis.data;
+        data[new.index()].normal = normal;
+        if visible {
+            data[normal.index()].shapes |= shape;
+            data[normal.index()].merged = true;
+        }
+        // Rules that undo each other can give the node a parent before it is merged.
+        let has_parents = self.egraph[new.id()].parents().len() > 0;
+        self.egraph.union(normal.id(), new.id());
+        if has_parents {
+            self.egraph.rebuild();
+        }
+    }
+}
