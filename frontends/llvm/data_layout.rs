@@ -85,7 +85,7 @@ impl DataLayout {
     #[inline]
     pub fn pointer_type(&self, space: u32) -> Type {
         let PointerLayout { bits, index_bits, .. } = self.pointer(space);
-        let plain = bits == index_bits.into() && !self.non_integral.contains(&space);
+        let plain = bits == u32::from(index_bits) && !self.non_integral.contains(&space);
         Type::Pointer { space, index_width: index_bits, plain }
     }
 

@@ -7,7 +7,7 @@ use super::error::excerpt;
 use super::initializer::Image;
 use super::lexer::{Lexer, Token};
 use super::metadata::Operand;
-use super::module::Module;
+use super::module::{Lazy, Module};
 use super::names::Name;
 use super::types::{FullType, address_space, starts_type};
 use super::{ReadError, Result, Span};
@@ -59,7 +59,10 @@ impl Module<'_> {
     pub(super) fn symbol(&self, name: Span) -> Result<&Symbol> {
         let spelling = &self.text[name.clone()];
         let undefined = || ReadError::new(name, format!("`{}` is neither defined nor declared", excerpt(spelling)));
-        let entry = self.symbols.get(&Name::new(&spelling[1..])).ok_or_else(undefined)?;
+        self.decode_symbol(self.symbols.get(&Name::new(&spelling[1..])).ok_or_else(undefined)?)
+    }
+
+    pub(super) fn decode_symbol<'m>(&self, entry: &'m Lazy<Box<Result<Symbol>>>) -> Result<&'m Symbol> {
         let decoded = entry.decoded.get_or_init(|| {
             let mut lexer = self.lexer(entry.span.clone());
             Box::new(if lexer.eat_word("define") || lexer.eat_word("declare") {

@@ -147,7 +147,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
         let &ValueAttributes { dereferenceable, align_log2, non_null, .. } = attributes;
         let ranges = if ranges.is_empty() { attributes.range.as_slice() } else { ranges };
         let promises = match ty {
-            Type::Int(bits) if !ranges.is_empty() && ranges.iter().all(|range| bits == range.0.width().into()) => {
+            Type::Int(bits) if !ranges.is_empty() && ranges.iter().all(|range| bits == u32::from(range.0.width())) => {
                 Promises { ranges: self.body.arena.alloc_slice_copy(ranges), ..Promises::default() }
             }
             Type::Pointer { space, .. } if non_null || dereferenceable > 0 || align_log2 > 0 => {
@@ -277,7 +277,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
             Opcode::Freeze => (self.typed_operand()?, Op::Freeze),
             Opcode::GetElementPtr => self.offset()?,
             Opcode::ExtractValue | Opcode::ExtractElement => self.extraction(opcode)?,
-            Opcode::Assemble => self.named_locals().map(|()| (Type::Other, Op::Pure))?,
+            Opcode::Assemble | Opcode::LandingPad => self.named_locals().map(|()| (Type::Other, Op::Pure))?,
             Opcode::Br | Opcode::Switch | Opcode::Ret | Opcode::Unreachable => (Type::Void, self.control(opcode)?),
             _ => {
                 let ty = self.unmodelled_type(opcode)?;

@@ -22,6 +22,7 @@ mod body;
 mod call;
 mod cycles;
 mod data_layout;
+mod debug;
 mod entities;
 mod error;
 mod globals;
@@ -42,6 +43,7 @@ mod types;
 
 pub use body::{Body, OperandText};
 pub use bumpalo::Bump as Arena;
+pub use debug::{Location, LoopPlace, SourceName, Variables};
 pub use error::ReadError;
 pub use module::{FunctionText, Module};
 pub use names::unquoted;

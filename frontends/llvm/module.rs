@@ -10,7 +10,7 @@ use super::attributes::FunctionAttributes;
 use super::data_layout::DataLayout;
 use super::globals::Symbol;
 use super::lexer::{Lexer, Token};
-use super::names::{Name, printed};
+use super::names::{Name, printed, unquoted};
 use super::types::FullType;
 use super::{Result, Span, entities};
 
@@ -75,6 +75,40 @@ impl<'t> Module<'t> {
     /// The name of a function definition as LLVM prints it, with the `@`.
     pub fn function_name(&self, index: usize) -> Cow<'t, str> {
         printed(&self.text[self.functions[index].name.clone()])
+    }
+
+    /// What `source_filename` says.
+    pub fn source_filename(&self) -> Option<String> {
+        Some(String::from_utf8_lossy(&unquoted(&self.text[self.source_filename.clone()?])).into_owned())
+    }
+
+    /// Decodes and checks every type, global and attribute group, and the references between metadata nodes.
+    pub fn verify(&self) -> Result<()> {
+        let types = self.types.values().map(|entry| {
+            let mut lexer = self.lexer(entry.span.clone());
+            lexer.expect_word("type").and_then(|()| self.full_type(&mut lexer)).err()
+        });
+        let symbols = self.symbols.values().map(|entry| self.decode_symbol(entry).err());
+        let groups = self
+            .attribute_groups
+            .values()
+            .map(|group| self.function_attributes(&mut self.lexer(group.span.clone())).err());
+        let faults = types.chain(symbols).chain(groups).flatten().chain(self.check_references().err());
+        faults.min_by_key(|fault| fault.span().start).map_or(Ok(()), Err)
+    }
+
+    fn check_references(&self) -> Result<()> {
+        let mut lexer = self.lexer(0..self.text.len());
+        while lexer.token != Token::End {
+            match lexer.text() {
+                [b'!', b'0'..=b'9', ..] => drop(self.metadata_operand(&mut lexer)?),
+                [b'@', name @ ..] if !name.starts_with(b"llvm.") => {
+                    self.symbol(lexer.span()).map(|_| lexer.advance())?
+                }
+                _ => lexer.advance(),
+            }
+        }
+        Ok(())
     }
 
     /// Whether a global variable or function of this name, given with its `@`, is defined or declared.

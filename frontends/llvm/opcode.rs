@@ -35,7 +35,8 @@ pub enum Opcode {
     Fence,
     AtomicRmw,
     VaArg,
-    /// `cmpxchg`, `landingpad`, `catchpad` or `cleanuppad`: its result is a struct or a token.
+    LandingPad,
+    /// `cmpxchg`, `catchpad` or `cleanuppad`: its result is a struct or a token.
     Effect,
     Call,
     Invoke,
@@ -102,7 +103,8 @@ impl Opcode {
             b"fence" => O::Fence,
             b"atomicrmw" => O::AtomicRmw,
             b"va_arg" => O::VaArg,
-            b"cmpxchg" | b"landingpad" | b"catchpad" | b"cleanuppad" => O::Effect,
+            b"landingpad" => O::LandingPad,
+            b"cmpxchg" | b"catchpad" | b"cleanuppad" => O::Effect,
             b"call" | b"tail" | b"musttail" | b"notail" => O::Call,
             b"invoke" => O::Invoke,
             b"callbr" => O::CallBr,

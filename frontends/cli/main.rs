@@ -1,0 +1,90 @@
+//! The `backedge` command.
+
+mod analyze;
+mod arguments;
+mod completions;
+mod console;
+
+use std::io;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use backedge::batch::contained;
+use backedge::diagnostic::Diagnostic;
+use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Counts the loops of LLVM IR, by rules that you can read and change.
+#[derive(Parser)]
+#[command(name = "backedge", version, after_help = "Exit status: 0 done, 1 a finding, 2 bad input or usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Analyze(analyze::Analyze),
+    Completions(completions::Completions),
+}
+
+/// How a command that ran to its end turned out. The number is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Done = 0,
+    /// A refuted rule, a broken claim or a failed gate.
+    Finding = 1,
+    /// Some input got an error, which has been shown.
+    BadInput = 2,
+}
+
+/// Why a command stopped early.
+enum Failure {
+    Messages(Vec<Diagnostic>),
+    Output(io::Error),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(message: Diagnostic) -> Self {
+        Failure::Messages(vec![message])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(messages: Vec<Diagnostic>) -> Self {
+        Failure::Messages(messages)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Failure::Output(error)
+    }
+}
+
+fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
+    match command {
+        Command::Analyze(analyze) => analyze.run(started),
+        Command::Completions(completions) => completions.run(),
+    }
+}
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let command = Cli::parse().command;
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|level| level == "0") {
+        // A panic is caught and reported with the input that caused it.
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let messages = match contained(|| "this run".into(), || run(command, started)) {
+        Ok(Ok(outcome)) => return ExitCode::from(outcome as u8),
+        Ok(Err(Failure::Output(error))) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Ok(Err(Failure::Output(error))) => vec![Diagnostic::error(format!("cannot write the results: {error}"))],
+        Ok(Err(Failure::Messages(messages))) => messages,
+        Err(panic) => vec![panic],
+    };
+    messages.iter().for_each(console::show);
+    ExitCode::from(Outcome::BadInput as u8)
+}
