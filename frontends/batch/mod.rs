@@ -17,6 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::ir::{self, Flow, Function};
 use crate::input::{Input, Unit};
 use crate::llvm::{Arena, Body, ReadError};
+use crate::symbol::Symbol;
 
 /// The stack of a thread that runs the engine, which recurses. Only the part that is used takes memory.
 pub const STACK_BYTES: usize = 1 << 29;
@@ -25,6 +26,7 @@ pub const STACK_BYTES: usize = 1 << 29;
 const CHUNK_BYTES: usize = 1 << 16;
 
 /// One function, ready to be analysed.
+#[derive(Clone, Copy)]
 pub struct Subject<'s, 'a> {
     /// Its module.
     pub unit: &'s Unit,
@@ -50,8 +52,9 @@ pub trait Job: Sync {
     /// Sets a thread up.
     fn worker(&self) -> Self::Worker;
 
-    /// Looks at a module before any of its functions.
-    fn module(&self, _unit: &Unit) -> Result<Self::Shared, Diagnostic> {
+    /// Looks at a module before any of its functions. `is_chosen` says which of them the batch is to visit.
+    #[allow(unused_variables)]
+    fn module(&self, unit: &Unit, is_chosen: &dyn Fn(usize) -> bool) -> Result<Self::Shared, Diagnostic> {
         Ok(Self::Shared::default())
     }
 
@@ -129,6 +132,16 @@ impl Batch {
         })
     }
 
+    /// If a function is to be visited, the positions of the [`Batch::functions`] that name it.
+    fn names_of(&self, unit: &Unit, index: usize) -> Option<Vec<usize>> {
+        if self.functions.is_empty() {
+            return Some(Vec::new());
+        }
+        let symbol = Symbol::new(&unit.module().function_name(index));
+        let names: Vec<_> = (0..self.functions.len()).filter(|&at| symbol.answers_to(&self.functions[at])).collect();
+        Some(names).filter(|names| !names.is_empty())
+    }
+
     fn run_alone<J: Job>(&self, inputs: &[Input], job: &J, deliver: &mut Deliver<J>) -> io::Result<Vec<bool>> {
         let mut desk = Desk::new(self, job);
         for (file, input) in inputs.iter().enumerate() {
@@ -184,7 +197,11 @@ impl<'b, J: Job> Desk<'b, J> {
                 if self.batch.verify {
                     unit.module().verify().map_err(|error| unit.diagnose(&error))?;
                 }
-                Ok(Open { shared: self.job.module(&unit)?, chunks: chunks(&unit), unit })
+                Ok(Open {
+                    shared: self.job.module(&unit, &|index| self.batch.names_of(&unit, index).is_some())?,
+                    chunks: chunks(&unit),
+                    unit,
+                })
             },
         );
         self.stopwatch.switch(None);
@@ -207,12 +224,7 @@ impl<'b, J: Job> Desk<'b, J> {
     }
 
     fn is_chosen(&mut self, unit: &Unit, index: usize) -> bool {
-        if self.batch.functions.is_empty() {
-            return true;
-        }
-        let name = crate::symbol::Symbol::new(&unit.module().function_name(index));
-        let matching = self.batch.functions.iter().zip(&mut self.met).filter(|(wanted, _)| name.answers_to(wanted));
-        matching.map(|(_, met)| *met = true).count() > 0
+        self.batch.names_of(unit, index).map(|names| names.into_iter().for_each(|name| self.met[name] = true)).is_some()
     }
 
     fn function(&mut self, open: &Open<J>, index: usize) -> Result<Option<J::Output>, ReadError> {

@@ -66,7 +66,7 @@ impl Analyze {
             colour: console::has_colour(),
         };
         let console = Console::new();
-        let mut results = GateKeeper { results: console.results(), is_gate: self.require_bound };
+        let mut results = console.results_or_nothing(self.require_bound);
         let summary =
             report::write(&inputs, &rules, &options, self.format, &mut results, |notice| console.notice(notice))?;
         if let Some(timings) = &options.batch.timings {
@@ -80,32 +80,6 @@ impl Analyze {
             Some(_) => Outcome::Finding,
             None => Outcome::Done,
         })
-    }
-}
-
-/// Lets a gate reach its verdict when nobody reads the report, which would otherwise end the run with status 0.
-struct GateKeeper<W> {
-    results: W,
-    is_gate: bool,
-}
-
-impl<W> GateKeeper<W> {
-    fn excuse<T>(&self, result: std::io::Result<T>, done: T) -> std::io::Result<T> {
-        result.or_else(|error| {
-            if self.is_gate && error.kind() == std::io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) }
-        })
-    }
-}
-
-impl<W: Write> Write for GateKeeper<W> {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        let result = self.results.write(bytes);
-        self.excuse(result, bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        let result = self.results.flush();
-        self.excuse(result, ())
     }
 }
 

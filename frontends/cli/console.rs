@@ -36,10 +36,19 @@ impl Console {
         Console { started: Instant::now(), is_terminal: io::stderr().is_terminal(), bar: Default::default() }
     }
 
-    /// Standard output, buffered unless someone is watching it.
+    /// Standard output, buffered unless someone is watching it. A closed pipe ends the run.
+    #[allow(dead_code)]
     pub fn results(&self) -> impl Write + Send {
+        self.results_or_nothing(false)
+    }
+
+    /// The same, but with `must_finish` the run outlives a closed pipe, so that a gate still reaches its verdict.
+    pub fn results_or_nothing(&self, must_finish: bool) -> impl Write + Send {
         let is_watched = io::stdout().is_terminal();
-        BufWriter::with_capacity(if is_watched { 0 } else { 1 << 16 }, Results { console: self, is_watched })
+        BufWriter::with_capacity(
+            if is_watched { 0 } else { 1 << 16 },
+            Results { console: self, is_watched, must_finish },
+        )
     }
 
     pub fn show(&self, message: &Diagnostic) {
@@ -79,15 +88,24 @@ impl Console {
 struct Results<'c> {
     console: &'c Console,
     is_watched: bool,
+    must_finish: bool,
+}
+
+impl Results<'_> {
+    fn excused(&self, result: io::Result<()>) -> io::Result<()> {
+        result.or_else(
+            |error| if self.must_finish && error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+        )
+    }
 }
 
 impl Write for Results<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let write = || io::stdout().write_all(bytes).map(|()| bytes.len());
-        if self.is_watched { self.console.without_bar(write) } else { write() }
+        let write = || io::stdout().write_all(bytes);
+        self.excused(if self.is_watched { self.console.without_bar(write) } else { write() }).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        io::stdout().flush()
+        self.excused(io::stdout().flush())
     }
 }

@@ -2,8 +2,10 @@
 
 mod analyze;
 mod arguments;
+mod compare;
 mod completions;
 mod console;
+mod output;
 
 use std::io;
 use std::process::ExitCode;
@@ -27,6 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Analyze(analyze::Analyze),
+    Compare(compare::Compare),
     Completions(completions::Completions),
 }
 
@@ -67,6 +70,7 @@ impl From<io::Error> for Failure {
 fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
     match command {
         Command::Analyze(analyze) => analyze.run(started),
+        Command::Compare(compare) => compare.run(),
         Command::Completions(completions) => completions.run(),
     }
 }

@@ -68,6 +68,8 @@ impl TypeTree {
             _ => (node, node, 0),
         };
         let types = self.descriptor(module, base, MAX_NESTING).zip(self.descriptor(module, access, MAX_NESTING));
+        // An access of a whole struct is not valid in this format.
+        let types = types.filter(|&(_, access)| self.descriptors[access].fields.len() <= 1);
         let tag = types.map(|(base, access)| Tag { base, access, offset });
         self.tags.insert(node, tag);
         tag

@@ -8,8 +8,8 @@ use bumpalo::Bump;
 use memchr::memchr;
 use rustc_hash::FxBuildHasher;
 
+use super::decoder::Decoder;
 use super::globals::{Signature, Symbol};
-use super::instruction::Decoder;
 use super::lexer::{Lexer, Token};
 use super::module::{FunctionText, Module};
 use super::names::printed;
@@ -127,7 +127,7 @@ impl<'a> Body<'a> {
         Some(item.start as usize..lexer.previous_end)
     }
 
-    /// The label of a block, without its colon. Where none is written, an empty span at its first instruction.
+    /// The label of a block, without its colon. Where none is written, an empty span at its start.
     pub fn label_span(&self, block: Block) -> Span {
         let label = self.outline.labels[block.index()];
         label.start as usize..label.end as usize
@@ -149,6 +149,21 @@ impl<'a> Body<'a> {
     /// What a local name, with its `%`, stands for.
     pub fn local(&self, name: &[u8]) -> Option<Local> {
         self.outline.locals.get(name.strip_prefix(b"%")?)
+    }
+
+    /// The argument, instruction or global of this name, with its sigil. A global must have been met in decoding.
+    pub fn value_named(&self, name: &str) -> Option<Value> {
+        match self.local(name.as_bytes()) {
+            Some(Local::Value(value)) => Some(value),
+            _ => self
+                .constants
+                .borrow()
+                .spelled
+                .iter()
+                .filter(|entry| entry.0.0 == name.as_bytes())
+                .map(|entry| *entry.1)
+                .min(),
+        }
     }
 
     /// The number that the next unnamed value or block would have, after the last one of the function.

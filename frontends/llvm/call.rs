@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::attributes::{HIDDEN, MEMORY, READS, ValueAttributes};
+use super::decoder::Decoder;
 use super::globals::{Signature, Symbol};
-use super::instruction::{Decoder, flag};
+use super::instruction::flag;
 use super::intrinsics;
 use super::lexer::Token;
 use super::opcode::Opcode;

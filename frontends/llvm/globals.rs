@@ -97,6 +97,7 @@ impl Module<'_> {
             }
             let mut parameter = self.bare_parameter(lexer)?;
             parameter.attributes = parameter.attributes.read(lexer, |_| false)?;
+            parameter.name = lexer.previous_end..lexer.previous_end;
             if lexer.token == Token::Local {
                 parameter.name = lexer.span();
                 lexer.advance();

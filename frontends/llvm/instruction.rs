@@ -1,20 +1,16 @@
-//! The third stage of reading: decoding one instruction.
+//! The grammar of instructions, but for calls and those about memory.
 
 use smallvec::SmallVec;
 
-use super::attributes::{ValueAttributes, align_log2, interval};
-use super::body::{Body, OperandText};
-use super::lexer::{Lexer, Token};
-use super::metadata::Operand;
+use super::Result;
+use super::attributes::ValueAttributes;
+use super::decoder::Decoder;
+use super::lexer::Token;
 use super::opcode::Opcode;
 use super::ssa::describe;
-use super::types::{FullType, Members, address_space, starts_type};
-use super::{ReadError, Result, Span};
-use crate::engine::int::Int;
+use super::types::{FullType, starts_type};
 use crate::engine::int::Sign::{Signed, Unsigned};
-use crate::engine::ir::{
-    Access, AliasTags, Definition, Flags, Function, Op, Predicate, Promises, Real, Size, Type, Value,
-};
+use crate::engine::ir::{Definition, Flags, Op, Predicate, Real, Type, Value};
 
 /// The flags that a word before the operands sets.
 #[inline]
@@ -49,117 +45,7 @@ fn predicate(word: &[u8]) -> Option<Predicate> {
 const REAL_PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
 
-/// What follows the operands of an instruction.
-#[derive(Default)]
-pub(super) struct Trailer {
-    pub tags: AliasTags,
-    /// What metadata promises of the result.
-    pub result: ValueAttributes,
-    pub ranges: SmallVec<[(Int, Int); 1]>,
-    align_log2: u8,
-    space: u32,
-    invariant: bool,
-}
-
-/// The state of decoding one argument or instruction.
-pub(super) struct Decoder<'a, 'f> {
-    pub body: &'f Body<'a>,
-    pub function: &'f Function<'a>,
-    pub value: Value,
-    pub lexer: Lexer<'a>,
-    pub operands: SmallVec<[Value; 8]>,
-    /// The latest type of an operand.
-    pub type_span: Span,
-    /// How many constant expressions the cursor is in.
-    pub depth: u32,
-    /// Whether something was met that is valid, perhaps, but not known.
-    pub is_opaque: bool,
-    /// The text of the operands, if it is wanted.
-    pub written: Option<Vec<OperandText>>,
-}
-
-impl<'a, 'f> Decoder<'a, 'f> {
-    #[inline]
-    pub fn new(body: &'f Body<'a>, function: &'f Function<'a>, value: Value) -> Self {
-        let (lexer, operands) = (body.operand_lexer(value), SmallVec::new());
-        Decoder { body, function, value, lexer, operands, type_span: 0..0, depth: 0, is_opaque: false, written: None }
-    }
-
-    pub fn definition(&mut self) -> Result<Definition<'a>> {
-        if let Some(parameter) = self.body.signature.parameters.get(self.value.index()) {
-            return Ok(self.promised(
-                self.plain(parameter.ty, Op::Argument, Flags::empty()),
-                &parameter.attributes,
-                &[],
-            ));
-        }
-        let definition = self.instruction()?;
-        let slot = &self.body.types[self.value.index()];
-        if let Some(used) = slot.get().filter(|&used| used != definition.ty) {
-            return Err(self.fault(format!(
-                "this gives {}, and is used as {}",
-                describe(definition.ty),
-                describe(used)
-            )));
-        }
-        if definition.ty == Type::Void && self.body.outline.items[self.value.index()].number != u32::MAX {
-            return Err(self.fault("this instruction has no result, so it cannot be given a name"));
-        }
-        slot.set(Some(definition.ty));
-        Ok(definition)
-    }
-
-    /// An error about the whole instruction.
-    #[cold]
-    pub fn fault(&self, message: impl Into<String>) -> ReadError {
-        ReadError::new(self.head(), message)
-    }
-
-    fn head(&self) -> Span {
-        let item = self.body.outline.items[self.value.index()];
-        item.start as usize..item.operands as usize
-    }
-
-    pub fn require(&self, holds: bool, message: &str) -> Result<()> {
-        if holds { Ok(()) } else { Err(self.fault(message)) }
-    }
-
-    #[inline]
-    pub fn plain(&self, ty: Type, op: Op<'a>, flags: Flags) -> Definition<'a> {
-        Definition { ty, op, flags, operands: self.body.arena.alloc_slice_copy(&self.operands), promises: None }
-    }
-
-    #[inline]
-    pub fn promised(
-        &self,
-        plain: Definition<'a>,
-        attributes: &ValueAttributes,
-        ranges: &[(Int, Int)],
-    ) -> Definition<'a> {
-        let mut flags = plain.flags;
-        flags.set(Flags::NO_UNDEF, attributes.no_undef);
-        flags.set(Flags::NO_ALIAS, attributes.no_alias || attributes.by_value);
-        Definition { flags, promises: self.promises(plain.ty, attributes, ranges), ..plain }
-    }
-
-    #[inline]
-    pub fn promises(&self, ty: Type, attributes: &ValueAttributes, ranges: &[(Int, Int)]) -> Option<&'a Promises<'a>> {
-        let &ValueAttributes { dereferenceable, align_log2, non_null, .. } = attributes;
-        let ranges = if ranges.is_empty() { attributes.range.as_slice() } else { ranges };
-        let promises = match ty {
-            Type::Int(bits) if !ranges.is_empty() && ranges.iter().all(|range| bits == u32::from(range.0.width())) => {
-                Promises { ranges: self.body.arena.alloc_slice_copy(ranges), ..Promises::default() }
-            }
-            Type::Pointer { space, .. } if non_null || dereferenceable > 0 || align_log2 > 0 => {
-                let non_null =
-                    non_null || (dereferenceable > 0 && space == 0 && !self.function.attributes.null_is_valid);
-                Promises { ranges: &[], non_null, align_log2, dereferenceable }
-            }
-            _ => return None,
-        };
-        Some(self.body.arena.alloc(promises))
-    }
-
+impl<'a> Decoder<'a, '_> {
     pub fn instruction(&mut self) -> Result<Definition<'a>> {
         let definition = match self.body.opcode(self.value) {
             Opcode::Call | Opcode::Invoke => self.call()?,
@@ -201,7 +87,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
     }
 
     #[inline]
-    fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
+    pub fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
         let mut flags = Flags::empty();
         while self.lexer.token == Token::Word && !starts_type(&self.lexer) {
             let word = self.lexer.text();
@@ -299,7 +185,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
 
     /// Moves past a comma, unless metadata follows it.
     #[inline]
-    fn has_more(&mut self) -> bool {
+    pub fn has_more(&mut self) -> bool {
         self.lexer.at(b',') && self.lexer.peek() != Some(b'!') && self.lexer.eat(b',')
     }
 
@@ -349,59 +235,18 @@ impl<'a, 'f> Decoder<'a, 'f> {
             blocks.push(from);
             is_open = self.has_more();
         }
+        let mut entries: SmallVec<[_; 8]> = blocks.iter().copied().zip(self.operands.iter().copied()).collect();
+        entries.sort_unstable();
+        // Constants that are not shared, such as `undef`, may be equal although their values differ.
+        let is_shared = |value: Value| value.index() < self.body.types.len() || self.function.constant(value).is_some();
+        let differ = |pair: &[(_, Value)]| {
+            pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1 && (is_shared(pair[0].1) || is_shared(pair[1].1))
+        };
+        self.require(!entries.windows(2).any(differ), "this phi has two different values for one predecessor")?;
         if let Some(block) = self.function.block_of(self.value) {
             self.body.check_incoming(self.function, block, &blocks, self.head())?;
         }
         Ok((ty, Op::Phi(self.body.arena.alloc_slice_copy(&blocks))))
-    }
-
-    /// `getelementptr`.
-    fn offset(&mut self) -> Result<(Type, Op<'a>)> {
-        let module = self.body.module;
-        let source = module.full_type(&mut self.lexer)?;
-        self.lexer.expect(b',')?;
-        let mut result = self.typed_operand()?;
-        self.require(matches!(result, Type::Pointer { .. } | Type::Other), "`getelementptr` needs a pointer")?;
-        let (mut scales, mut is_modelled) = (SmallVec::<[Size; 4]>::new(), true);
-        let mut current = &source;
-        while self.has_more() {
-            self.lexer.eat_word("inrange");
-            match self.typed_operand()? {
-                Type::Int(_) => {}
-                Type::Other => result = Type::Other,
-                _ => return Err(self.fault("an index must be an integer")),
-            }
-            let (Type::Pointer { index_width, .. }, Some(index)) = (result, self.operands.last().copied()) else {
-                continue;
-            };
-            let scale = match current.members() {
-                _ if scales.is_empty() => module.stride(current),
-                Some(Members::Struct(fields)) => {
-                    let number =
-                        (index.index() >= self.body.types.len()).then(|| self.function.constant(index)).flatten();
-                    let field = number.and_then(|number| fields.get(usize::try_from(number.unsigned()).ok()?));
-                    let (ty, offset) = field.ok_or_else(|| self.fault("an index is not the number of a field"))?;
-                    let scale = module.extent(current).map(|extent| Size { bytes: 1, scalable: extent.scalable });
-                    let offset = self.number((*offset).into(), Type::Int(index_width.into()));
-                    self.operands.pop();
-                    self.operands.push(offset);
-                    current = ty;
-                    scale
-                }
-                Some(Members::Array(_, element) | Members::Vector(element)) => {
-                    let scale = module.stride(element);
-                    // The elements of a vector are packed, which may differ from their stride.
-                    is_modelled &= !current.is_vector() || module.bits(element) == scale.map(|size| size.bytes * 8);
-                    current = element;
-                    scale
-                }
-                None => return Err(self.fault("there are more indices than the type has levels")),
-            };
-            is_modelled &= scale.is_some();
-            scales.push(scale.unwrap_or(Size { bytes: 0, scalable: false }));
-        }
-        let is_modelled = is_modelled && result.width().is_some();
-        Ok((result, if is_modelled { Op::Offset(self.body.arena.alloc_slice_copy(&scales)) } else { Op::Pure }))
     }
 
     fn extraction(&mut self, opcode: Opcode) -> Result<(Type, Op<'a>)> {
@@ -422,60 +267,6 @@ impl<'a, 'f> Decoder<'a, 'f> {
             ty,
             if let (Opcode::ExtractValue, &[index]) = (opcode, &indices[..]) { Op::Field(index) } else { Op::Pure },
         ))
-    }
-
-    fn alloca(&mut self) -> Result<Definition<'a>> {
-        let module = self.body.module;
-        while self.lexer.eat_word("inalloca") || self.lexer.eat_word("swifterror") {}
-        self.flags(Opcode::Alloca)?;
-        let element = module.full_type(&mut self.lexer)?;
-        let mut next = self.lexer.clone();
-        if next.eat(b',') && starts_type(&next) {
-            self.lexer = next;
-            let count = self.typed_operand()?;
-            self.require(matches!(count, Type::Int(_)), "the number of elements must be an integer")?;
-        } else {
-            self.push(self.number(1, Type::Int(32)), self.lexer.previous_end);
-        }
-        let Trailer { align_log2, space, .. } = self.trailer()?;
-        let ty = module.layout.pointer_type(space);
-        let non_null = space == 0 && !self.function.attributes.null_is_valid;
-        let promises = self.promises(ty, &ValueAttributes { align_log2, non_null, ..Default::default() }, &[]);
-        Ok(Definition { promises, ..self.plain(ty, Op::Alloca(module.stride(&element)), Flags::empty()) })
-    }
-
-    fn access(&mut self, is_load: bool) -> Result<Definition<'a>> {
-        let module = self.body.module;
-        let (atomic, volatile) = (self.lexer.eat_word("atomic"), self.lexer.eat_word("volatile"));
-        self.flags(Opcode::Load)?;
-        let start = self.lexer.start;
-        let full = module.full_type(&mut self.lexer)?;
-        let ty = module.coarse(&full);
-        self.type_span = start..self.lexer.previous_end;
-        if !is_load {
-            self.operand(ty)?;
-        }
-        self.lexer.expect(b',')?;
-        let address = self.typed_operand()?;
-        self.require(matches!(address, Type::Pointer { .. }), "the address must be a pointer")?;
-        while atomic && !matches!(self.lexer.token, Token::End | Token::Symbol(b',')) {
-            self.lexer.skip()?;
-        }
-        let Trailer { tags, result, ranges, align_log2, invariant, .. } = self.trailer()?;
-        let bytes = module.extent(&full).filter(|extent| !extent.scalable).map(|extent| extent.stored);
-        let access = self.body.arena.alloc(Access {
-            bytes,
-            align_log2,
-            simple: !atomic && !volatile,
-            volatile,
-            invariant,
-            tags,
-        });
-        Ok(if is_load {
-            self.promised(self.plain(ty, Op::Load(access), Flags::empty()), &result, &ranges)
-        } else {
-            self.plain(Type::Void, Op::Store(access), Flags::empty())
-        })
     }
 
     fn control(&mut self, opcode: Opcode) -> Result<Op<'a>> {
@@ -553,56 +344,5 @@ impl<'a, 'f> Decoder<'a, 'f> {
             }
             _ => Ok(Type::Other),
         }
-    }
-
-    /// Reads to the end of the instruction.
-    #[inline]
-    pub fn trailer(&mut self) -> Result<Trailer> {
-        let mut trailer = Trailer::default();
-        while self.lexer.eat(b',') {
-            if self.lexer.token == Token::Metadata {
-                self.attachment(&mut trailer)?;
-            } else if self.lexer.eat_word("align") {
-                trailer.align_log2 = align_log2(self.lexer.number()?);
-            } else if let Some(space) = address_space(&mut self.lexer)? {
-                trailer.space = space;
-            } else if self.lexer.token == Token::Word && !starts_type(&self.lexer) {
-                self.is_opaque = true;
-                self.named_locals()?;
-            } else {
-                return Err(self.lexer.expected("metadata or `align`"));
-            }
-        }
-        if self.lexer.token == Token::End {
-            Ok(trailer)
-        } else {
-            Err(self.lexer.expected("the end of the instruction"))
-        }
-    }
-
-    fn attachment(&mut self, trailer: &mut Trailer) -> Result<()> {
-        let (module, kind) = (self.body.module, self.lexer.take());
-        let node = module.metadata_operand(&mut self.lexer)?.node();
-        let node = node.ok_or_else(|| self.fault("an attachment must be a metadata node"))?;
-        let number = || Ok(if let [Operand::Int(number, _)] = module.tuple(node)?[..] { number as u64 } else { 0 });
-        match kind {
-            b"!tbaa" => trailer.tags.tbaa = Some(node),
-            b"!alias.scope" => trailer.tags.scopes = Some(node),
-            b"!noalias" => trailer.tags.outside_scopes = Some(node),
-            b"!invariant.load" => trailer.invariant = true,
-            b"!nonnull" => trailer.result.non_null = true,
-            b"!noundef" => trailer.result.no_undef = true,
-            b"!align" => trailer.result.align_log2 = align_log2(number()?),
-            b"!dereferenceable" => trailer.result.dereferenceable = number()?,
-            b"!range" => {
-                let range = |pair: &[Operand]| match *pair {
-                    [Operand::Int(low, bits), Operand::Int(high, _)] => interval(low, high, bits),
-                    _ => None,
-                };
-                trailer.ranges = module.tuple(node)?.chunks(2).map(range).collect::<Option<_>>().unwrap_or_default();
-            }
-            _ => {}
-        }
-        Ok(())
     }
 }

@@ -7,6 +7,9 @@ const CHUNK: usize = 64;
 /// The byte before a position, the byte at it, and the two after it.
 pub(super) type Around = [u8; 4];
 
+/// A chunk, with one byte before it and two after.
+type Window = [u8; CHUNK + 3];
+
 /// The positions of a text that pass a test, in order.
 pub(super) struct Marks<'t, Test> {
     text: &'t [u8],
@@ -38,7 +41,7 @@ impl<'t, Test: Fn(Around) -> bool> Marks<'t, Test> {
     fn load(&mut self, base: usize) {
         let rest = self.text.get(base - 1..).unwrap_or_default();
         let mut padded;
-        let window: &[u8; CHUNK + 3] = match rest.first_chunk() {
+        let window: &Window = match rest.first_chunk() {
             Some(window) => window,
             None => {
                 padded = [0; CHUNK + 3];
@@ -46,14 +49,7 @@ impl<'t, Test: Fn(Around) -> bool> Marks<'t, Test> {
                 &padded
             }
         };
-        let mut passed = [0u8; CHUNK];
-        for (at, passed) in passed.iter_mut().enumerate() {
-            *passed = (self.test)([window[at], window[at + 1], window[at + 2], window[at + 3]]).into();
-        }
-        // The product gathers the low bit of each of eight bytes in its top byte.
-        let gather = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let groups = std::hint::black_box(&passed).as_chunks().0;
-        self.pending = groups.iter().rev().fold(0, |bits, bytes| bits << 8 | gather(bytes));
+        self.pending = classify(window, &self.test);
         self.base = base;
     }
 }
@@ -75,8 +71,63 @@ impl<Test: Fn(Around) -> bool> Iterator for Marks<'_, Test> {
     }
 }
 
+/// For each position of the chunk, all ones if it passes.
+#[inline(always)]
+fn outcomes(window: &Window, test: impl Fn(Around) -> bool) -> [u8; CHUNK] {
+    let mut outcomes = [0; CHUNK];
+    for (at, outcome) in outcomes.iter_mut().enumerate() {
+        *outcome = u8::from(test([window[at], window[at + 1], window[at + 2], window[at + 3]])).wrapping_neg();
+    }
+    outcomes
+}
+
+/// For each position of the chunk, a bit that is set if it passes.
+#[inline]
+fn classify(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has AVX2.
+        return unsafe { classify_with_avx2(window, test) };
+    }
+    classify_anywhere(window, test)
+}
+
+#[inline(never)]
+fn classify_anywhere(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+    // Keeps bit i of byte i; the product then adds the eight bytes up in its top byte.
+    let gather =
+        |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 255) >> 56;
+    let outcomes = outcomes(window, test);
+    std::hint::black_box(&outcomes).as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | gather(bytes))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn classify_with_avx2(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+    use std::arch::x86_64::{__m256i, _mm256_movemask_epi8};
+    // SAFETY: any 64 bytes are two vectors.
+    let [low, high]: [__m256i; 2] = unsafe { std::mem::transmute(outcomes(window, test)) };
+    u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+}
+
 /// Whether `byte` may start a string or a comment.
 #[inline]
 pub(super) fn opens_string_or_comment(byte: u8) -> bool {
     (byte == b'"') | (byte == b';') | (byte == b'/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_classifying_gives_the_bits_of_the_test() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        let test = |[a, b, c, d]: Around| (a < b) ^ (c < d);
+        for _ in 0..100 {
+            let window: Window = std::array::from_fn(|_| dice.u8(..));
+            let bits = window.array_windows().rev().fold(0, |bits, around| bits << 1 | u64::from(test(*around)));
+            assert_eq!((classify(&window, test), classify_anywhere(&window, test)), (bits, bits));
+        }
+    }
 }

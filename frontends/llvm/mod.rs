@@ -16,6 +16,7 @@
 //! # Ok::<(), backedge::llvm::ReadError>(())
 //! ```
 
+mod access;
 mod aliasing;
 mod attributes;
 mod body;
@@ -23,6 +24,7 @@ mod call;
 mod cycles;
 mod data_layout;
 mod debug;
+mod decoder;
 mod entities;
 mod error;
 mod globals;
@@ -35,6 +37,7 @@ mod mentions;
 mod metadata;
 mod module;
 mod names;
+mod naming;
 mod opcode;
 mod operand;
 mod outline;

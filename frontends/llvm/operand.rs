@@ -2,9 +2,10 @@
 
 use super::attributes::ValueAttributes;
 use super::body::OperandText;
+use super::decoder::Decoder;
 use super::error::excerpt;
 use super::globals::Symbol;
-use super::instruction::{Decoder, flag};
+use super::instruction::flag;
 use super::lexer::{Lexer, Token};
 use super::names::Name;
 use super::opcode::Opcode;

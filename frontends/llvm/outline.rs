@@ -114,6 +114,7 @@ impl<'a> Outline<'a> {
             expected_names: instructions * 2 / 3,
             last_string: 0,
             gap: Some(body.start),
+            first_record: None,
         };
         for parameter in &signature.parameters {
             let Span { start, end } = parameter.name;
@@ -151,6 +152,8 @@ struct Scanner<'a> {
     last_string: usize,
     /// Unless an instruction is open, where the text began that must be blank.
     gap: Option<usize>,
+    /// The first debug record since the last instruction. It belongs to the next one.
+    first_record: Option<usize>,
 }
 
 #[inline]
@@ -252,6 +255,7 @@ impl<'a> Scanner<'a> {
     /// Passes over a debug record or a `uselistorder` directive.
     fn record(&mut self, start: usize) -> Result<usize> {
         self.end_item(start)?;
+        self.first_record.get_or_insert(start);
         let rest = &self.text[start..];
         let line = &rest[..memchr(b'\n', rest).unwrap_or(0)];
         let end = match line {
@@ -334,9 +338,10 @@ impl<'a> Scanner<'a> {
         let text = self.text;
         let start = name.as_ref().map_or(keyword.start, |name| name.start - 1);
         self.end_item(start)?;
+        let opening = self.first_record.take().unwrap_or(start);
         let branches = || self.successor_starts.last().is_some_and(|&first| self.targets.len() > first as usize);
         if self.state == State::BetweenBlocks || (self.state == State::After(Opcode::Unknown) && branches()) {
-            self.begin_block(start..start)?;
+            self.begin_block(opening..opening)?;
         }
         if opcode == Opcode::Phi && !matches!(self.state, State::AfterLabel | State::After(Opcode::Phi)) {
             return Err(ReadError::new(keyword, "a phi must come before the other instructions of its block"));

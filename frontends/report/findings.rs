@@ -164,11 +164,20 @@ impl<'s, 'a> Findings<'s, 'a> {
         self.place(l).map_or_else(|| self.ir_location(self.subject.flow.header(l)), |place| place.location)
     }
 
-    /// What the ids of this function's loops start with. It does not depend on where the IR is kept.
-    pub fn id_prefix(&self) -> String {
+    /// The id of a loop. It does not depend on where the IR is kept, or on other functions.
+    pub fn id(&self, l: Loop) -> String {
+        self.id_ending(l.0 + 1)
+    }
+
+    /// The id of the irreducible cycle at this position.
+    pub(super) fn cycle_id(&self, position: usize) -> String {
+        self.id_ending(format_args!("cycle{}", position + 1))
+    }
+
+    fn id_ending(&self, ending: impl std::fmt::Display) -> String {
         let unit = self.subject.unit;
         let file_name = || Path::new(unit.name()).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        format!("{}:{}:", unit.module().source_filename().unwrap_or_else(file_name), self.symbol.linkage)
+        format!("{}:{}:{ending}", unit.module().source_filename().unwrap_or_else(file_name), self.symbol.linkage)
     }
 }
 

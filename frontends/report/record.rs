@@ -207,8 +207,8 @@ pub(super) fn json_lines(findings: &Findings) -> Vec<u8> {
 }
 
 pub(super) fn records(findings: &Findings) -> Vec<LoopRecord> {
-    let (flow, prefix) = (findings.subject.flow, findings.id_prefix());
-    let id = |l: Loop| format!("{prefix}{}", l.0 + 1);
+    let flow = findings.subject.flow;
+    let id = |l: Loop| findings.id(l);
     let blank = |id_text: String, header: Block, parent: Option<Loop>| LoopRecord {
         version: VERSION,
         id: id_text,
@@ -233,11 +233,11 @@ pub(super) fn records(findings: &Findings) -> Vec<LoopRecord> {
     let loops = flow.loops().filter(|&l| findings.is_shown(l));
     let loops = loops.map(|l| filled(blank(id(l), flow.header(l), flow.parent(l)), findings, l));
     let cycles =
-        flow.irreducible().iter().zip(1..).filter(|_| findings.shows(Grade::Open)).map(|(&entry, number)| LoopRecord {
+        flow.irreducible().iter().zip(0..).filter(|_| findings.shows(Grade::Open)).map(|(&entry, number)| LoopRecord {
             irreducible: true,
             location: findings.block_location(entry),
             reason: Some(Reason { name: IRREDUCIBLE.0.into(), text: IRREDUCIBLE.1.into() }),
-            ..blank(format!("{prefix}cycle{number}"), entry, flow.loop_of(entry))
+            ..blank(findings.cycle_id(number), entry, flow.loop_of(entry))
         });
     loops.chain(cycles).collect()
 }

@@ -36,7 +36,7 @@ pub(super) fn closing(summary: &Summary) -> String {
 
 /// The results for one function, each after a comma. Unless grades are chosen, only open loops are findings.
 pub(super) fn results(findings: &Findings) -> Vec<u8> {
-    let (function, flow, prefix) = (findings.subject.function, findings.subject.flow, findings.id_prefix());
+    let (function, flow) = (findings.subject.function, findings.subject.flow);
     let variables = findings.subject.body.variables(function);
     let is_finding =
         |grade| if findings.options.only.is_empty() { grade == Grade::Open } else { findings.shows(grade) };
@@ -48,11 +48,11 @@ pub(super) fn results(findings: &Findings) -> Vec<u8> {
         });
         // A loop that was inlined from a library is reviewed at its call.
         let location = findings.place(l).and_then(|place| place.inlined_at).unwrap_or_else(|| findings.location(l));
-        result(findings, rule, rows.collect(), &location, format!("{prefix}{}", l.0 + 1))
+        result(findings, rule, rows.collect(), &location, findings.id(l))
     });
-    let cycles = flow.irreducible().iter().zip(1..).filter(|_| is_finding(Grade::Open)).map(|(&entry, number)| {
+    let cycles = flow.irreducible().iter().zip(0..).filter(|_| is_finding(Grade::Open)).map(|(&entry, number)| {
         let location = findings.block_location(entry).unwrap_or_else(|| findings.ir_location(entry));
-        result(findings, 3, String::new(), &location, format!("{prefix}cycle{number}"))
+        result(findings, 3, String::new(), &location, findings.cycle_id(number))
     });
     loops.chain(cycles).map(|result| format!(",\n{result}")).collect::<String>().into_bytes()
 }
