@@ -21,7 +21,7 @@ pub struct Compare {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// In text, list every loop, not only those that are worse or in conflict
+    /// In text, list every loop, also those that are better or equal
     #[arg(long)]
     all: bool,
     /// Also write a page with charts, and with each loop's code and proof
@@ -99,7 +99,7 @@ impl Compare {
     fn write(&self, out: &mut impl Write, comparison: &Comparison) -> std::io::Result<()> {
         match self.format {
             Format::Json => writeln!(out, "{}", serde_json::to_string(comparison)?),
-            Format::Text if self.all || matches!(comparison.standing, Standing::Worse | Standing::Conflict) => {
+            Format::Text if self.all || !matches!(comparison.standing, Standing::Better | Standing::Equal) => {
                 writeln!(out, "{comparison}")
             }
             Format::Text => Ok(()),

@@ -128,8 +128,10 @@ impl<'c> Job for Comparer<'c> {
             let ours = answer(subject, &findings.plain, l);
             let mut llvm = answer(subject, &claims.answers, l);
             llvm.predicated = claims.predicated[l.index()].map(String::from);
-            llvm.reason = section.err().map(|cause| format!("opt {cause} on this function."));
-            let (standing, difference, conflict) = runs.standing(l, &ours, &llvm);
+            let (standing, difference, conflict) = match section {
+                Ok(_) => runs.standing(l, &ours, &llvm),
+                Err(cause) => (Standing::Unanswered, format!("opt {cause}"), None),
+            };
             Comparison {
                 version: report::VERSION,
                 id: findings.id(l),

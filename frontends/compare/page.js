@@ -1,7 +1,8 @@
 "use strict";
 
 const { llvm, loops } = JSON.parse(document.getElementById("data").textContent);
-const STANDINGS = ["better", "equal", "worse", "conflict"];
+const STANDINGS = ["better", "equal", "worse", "conflict", "unanswered"].filter(
+  name => name !== "unanswered" || loops.some(row => row.standing === name));
 const GRADES = ["exact", "bounded", "open"];
 const PAGE = 200;
 const byId = id => document.getElementById(id);

@@ -36,6 +36,8 @@ pub enum Standing {
     Worse,
     /// A run breaks one of the answers, or they cannot both hold.
     Conflict,
+    /// `opt` failed on the function, or had to be stopped.
+    Unanswered,
 }
 
 /// The side that a run proves wrong.

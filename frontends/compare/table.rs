@@ -13,17 +13,17 @@ pub struct Totals {
 }
 
 /// In the order of [`COLUMNS`].
-type Row = [usize; 11];
+type Row = [usize; 12];
 
-const COLUMNS: [&str; 11] =
-    ["loops", "better", "equal", "worse", "conflict", "open", "LLVM", "bounded", "LLVM", "exact", "LLVM"];
+const COLUMNS: [&str; 12] =
+    ["loops", "better", "equal", "worse", "conflict", "unanswered", "open", "LLVM", "bounded", "LLVM", "exact", "LLVM"];
 
 impl Totals {
     /// Counts a loop.
     pub fn add(&mut self, comparison: &Comparison) {
         let Comparison { standing, ours, llvm, .. } = comparison;
         let row = self.projects.entry(comparison.project.clone()).or_default();
-        for column in [0, 1 + *standing as usize, 5 + 2 * ours.grade as usize, 6 + 2 * llvm.grade as usize] {
+        for column in [0, 1 + *standing as usize, 6 + 2 * ours.grade as usize, 7 + 2 * llvm.grade as usize] {
             row[column] += 1;
         }
     }
@@ -41,11 +41,13 @@ impl Totals {
 impl Display for Totals {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let width = self.projects.keys().map(|name| name.chars().count()).fold("project".len(), usize::max);
-        let mut line = |name: &str, cells: [String; 11]| {
+        let mut line = |name: &str, cells: [String; 12]| {
             write!(out, "{name:width$}")?;
+            let is_shown = |title: &str| title != "unanswered" || self.count(Standing::Unanswered) > 0;
             cells
                 .iter()
                 .zip(COLUMNS)
+                .filter(|(_, title)| is_shown(title))
                 .try_for_each(|(cell, title)| write!(out, " {cell:>0$}", title.len().max(5) + 1))?;
             writeln!(out)
         };
@@ -75,7 +77,7 @@ impl Display for Answer {
 impl Display for Comparison {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Comparison { function, header, location, difference, ours, llvm, .. } = self;
-        let standing = ["better", "equal", "worse", "conflict"][self.standing as usize];
+        let standing = COLUMNS[1 + self.standing as usize];
         let difference = if difference.is_empty() { String::new() } else { format!(" ({difference})") };
         writeln!(out, "{standing}: {header} in {function} at {location}{difference}")?;
         writeln!(out, "  backedge  {ours}\n  LLVM      {llvm}")?;

@@ -69,7 +69,7 @@ fn one_function_that_stops_opt_does_not_cost_the_others() {
         let timeout = if cause.contains("time") { 2 } else { 600 };
         let records =
             json_lines(&folder.run(&format!("compare f.ll --opt ./opt --format json --timeout {timeout}")).ok());
-        assert_eq!(records[0]["llvm"]["reason"], format!("opt {cause} on this function."));
+        assert_eq!(records[0]["difference"], format!("opt {cause}"));
         assert_eq!((&records[0]["standing"], &records[1]["llvm"]["exact"]), (&json!("unanswered"), &json!("i32 9")));
     }
 }
