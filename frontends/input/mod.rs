@@ -119,7 +119,7 @@ impl Input {
         let unreadable = |error| cannot_read(Path::new(&self.name), error);
         let mut text = match &self.origin {
             Origin::File(path) => read_file(path).map_err(unreadable)?,
-            Origin::Stdin => read_to_limit(io::stdin().lock(), 0).map_err(unreadable)?,
+            Origin::Stdin => read_stream(io::stdin().lock()).map_err(unreadable)?,
             Origin::Memory(bytes) => Box::new(bytes.clone()),
             Origin::Source(compilation) => Box::new(compilation.run()?),
             Origin::Target(target) => Box::new(target.compile()?),
@@ -174,10 +174,15 @@ pub fn cannot_read(path: &Path, error: io::Error) -> Diagnostic {
 }
 
 fn read_file(path: &Path) -> io::Result<Text> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
+    let mut file = File::open(path)?;
+    let size = Some(file.metadata()?).filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
+    if size == 0 {
+        return read_stream(file);
+    }
     if size < SMALLEST_MAPPED {
-        return read_to_limit(file, size as usize);
+        let mut bytes = vec![0; size as usize];
+        file.read_exact(&mut bytes)?;
+        return Ok(Box::new(bytes));
     }
     let mut options = memmap2::MmapOptions::new();
     if size <= MAX_MODULE_BYTES as u64 {
@@ -188,8 +193,8 @@ fn read_file(path: &Path) -> io::Result<Text> {
 }
 
 /// Stops just past the limit on modules, so that an endless stream is refused.
-fn read_to_limit(reader: impl Read, expected: usize) -> io::Result<Text> {
-    let mut bytes = Vec::with_capacity(expected + 1);
+fn read_stream(reader: impl Read) -> io::Result<Text> {
+    let mut bytes = Vec::new();
     reader.take(MAX_MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(Box::new(bytes))
 }

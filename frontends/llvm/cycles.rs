@@ -3,19 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{is_name_byte, past_string_or_comment, run_end, run_start};
-use super::marks::{Marks, opens_string_or_comment};
+use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::Module;
+
+/// The colon of a label, the middle of the word `label`, and what may hide one.
+struct Labels;
+
+impl Test for Labels {
+    #[inline(always)]
+    fn passes([l, _, b, _, last]: Around) -> bool {
+        // Tests of adjacent bytes would be merged into wider ones, which vectorise badly.
+        let is_word = (l == b'l') & (b == b'b') & (last == b'l');
+        is_word | (b == b':') | opens_string_or_comment(b)
+    }
+}
 
 impl Module<'_> {
     /// False only if every branch of a function goes to a label further down, so that it has no cycle.
     pub fn may_loop(&self, index: usize) -> bool {
         let body = self.functions[index].body.clone();
         let text = &self.text[..body.end];
-        let test = |[a, b, e, l]: [u8; 4]| {
-            (b == b':') | opens_string_or_comment(b) | ((a == b'a') & (b == b'b') & (e == b'e') & (l == b'l'))
-        };
-        let mut marks = Marks::new(text, body.start, test);
-        let mut is_defined = FxHashMap::<&[u8], bool>::default();
+        let mut marks = Marks::<Labels>::new(text, body.start);
+        let mut is_defined = FxHashMap::<&[u8], bool>::with_capacity_and_hasher(56, Default::default());
         let mut undefined = 0usize;
         while let Some(at) = marks.next() {
             match text[at] {
@@ -23,7 +32,8 @@ impl Module<'_> {
                     let label = &text[run_start(text, at, is_name_byte)..at];
                     undefined -= usize::from(is_defined.insert(label, true) == Some(false));
                 }
-                b'b' if text[at - 2] != b'l' || text.get(at + 3).is_some_and(|&byte| is_name_byte(byte)) => {}
+                b'b' if text[at - 2..at + 3] != *b"label"
+                    || text.get(at + 3).is_some_and(|&byte| is_name_byte(byte)) => {}
                 b'b' => {
                     // Only the spelling that LLVM prints, without quotes, is followed here.
                     let [b' ', b'%', first, ..] = text[at + 3..] else { return true };

@@ -1,18 +1,20 @@
 //! The first stage of reading: where each top-level entity of a module starts and ends.
 
 use std::collections::hash_map::Entry;
-use std::hash::Hash;
 
 use memchr::{memchr2, memchr3};
 use rustc_hash::FxHashMap;
 
 use super::data_layout::DataLayout;
 use super::error::excerpt;
-use super::lexer::{Lexer, Token, decimal, past_blanks, past_string_or_comment};
-use super::marks::{Marks, opens_string_or_comment};
+use super::lexer::{Lexer, Token, decimal, past_blanks, past_string_or_comment, run_end};
+use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::{FunctionText, Lazy, Module};
 use super::names::Name;
 use super::{MAX_MODULE_BYTES, ReadError, Result, Span};
+
+/// How much of the last functions is searched for signs that the file is cut short.
+const LAST_FEW_BYTES: usize = 4096;
 
 pub(super) fn find(text: &[u8]) -> Result<Module<'_>> {
     if text.len() > MAX_MODULE_BYTES {
@@ -40,7 +42,42 @@ pub(super) fn find(text: &[u8]) -> Result<Module<'_>> {
         Some(&[_, (number, at)]) => {
             Err(ReadError::new(at as usize..at as usize, format!("`!{number}` is defined twice")))
         }
-        _ => Ok(module),
+        _ => check_complete(&module).map(|()| module),
+    }
+}
+
+/// Metadata is printed last, and numbered in the order of its use. So a file that is cut short between two entities
+/// nearly always has a reference past its last node, in that node or in its last few functions.
+fn check_complete(module: &Module) -> Result<()> {
+    let (text, last_node) = (module.text, module.nodes.last());
+    let end = module.functions.last().map_or(0, |last| last.span.end);
+    let last_few = module.functions.iter().rev().take_while(|function| end - function.span.end < LAST_FEW_BYTES);
+    let last_few = last_few.map(|function| function.name.end..function.span.end);
+    for span in last_few.chain(last_node.map(|node| node.1 as usize..text.len())) {
+        let mut marks = Marks::<References>::new(&text[..span.end], span.start);
+        while let Some(at) = marks.next() {
+            let end = run_end(text, at + 1, |byte| byte.is_ascii_digit());
+            match decimal(&text[at + 1..end]).filter(|_| text[at] == b'!') {
+                Some(number) if last_node.is_none_or(|last| number > last.0.into()) => {
+                    return Err(ReadError::new(
+                        at..end,
+                        format!("the metadata `!{number}` is not defined; is the file cut short?"),
+                    ));
+                }
+                _ => marks.seek(past_string_or_comment(text, at)),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What may start a reference to metadata, or hide one.
+struct References;
+
+impl Test for References {
+    #[inline(always)]
+    fn passes([_, _, byte, ..]: Around) -> bool {
+        (byte == b'!') | opens_string_or_comment(byte)
     }
 }
 
@@ -209,7 +246,6 @@ impl<'t> Finder<'t> {
 
     fn attribute_group(&mut self) -> Result<()> {
         self.lexer.advance();
-        let head = self.lexer.span();
         let number = self.lexer.text().strip_prefix(b"#").and_then(decimal);
         let number = number.ok_or_else(|| self.lexer.expected("`#` and a number"))?;
         self.lexer.advance();
@@ -219,7 +255,9 @@ impl<'t> Finder<'t> {
             return Err(self.lexer.expected("`{`"));
         }
         self.lexer.skip()?;
-        add(&mut self.module.attribute_groups, number, open + 1..self.lexer.previous_end - 1, self.text, head)
+        // As in LLVM, a second definition replaces the first.
+        self.module.attribute_groups.insert(number, Lazy::new(open + 1..self.lexer.previous_end - 1));
+        Ok(())
     }
 
     /// `target triple = "..."` and the like.
@@ -243,7 +281,13 @@ impl<'t> Finder<'t> {
     }
 }
 
-fn add<K: Hash + Eq, T>(table: &mut FxHashMap<K, Lazy<T>>, key: K, span: Span, text: &[u8], name: Span) -> Result<()> {
+fn add<'t, T>(
+    table: &mut FxHashMap<Name<'t>, Lazy<T>>,
+    key: Name<'t>,
+    span: Span,
+    text: &[u8],
+    name: Span,
+) -> Result<()> {
     match table.entry(key) {
         Entry::Vacant(entry) => {
             entry.insert(Lazy::new(span));
@@ -253,9 +297,18 @@ fn add<K: Hash + Eq, T>(table: &mut FxHashMap<K, Lazy<T>>, key: K, span: Span, t
     }
 }
 
+/// Braces, and what may hide one.
+struct Braces;
+
+impl Test for Braces {
+    #[inline(always)]
+    fn passes([_, _, byte, ..]: Around) -> bool {
+        (byte == b'{') | (byte == b'}') | opens_string_or_comment(byte)
+    }
+}
+
 fn closing_brace(text: &[u8], open: usize) -> Option<usize> {
-    let test = |[_, byte, ..]: [u8; 4]| (byte == b'{') | (byte == b'}') | opens_string_or_comment(byte);
-    let (mut marks, mut depth) = (Marks::new(text, open + 1, test), 0usize);
+    let (mut marks, mut depth) = (Marks::<Braces>::new(text, open + 1), 0usize);
     loop {
         let at = marks.next()?;
         match text[at] {

@@ -2,28 +2,35 @@
 //!
 //! The test runs on 64 positions at a time, and compiles to vector instructions if it has no branch.
 
+use std::marker::PhantomData;
+
 const CHUNK: usize = 64;
 
-/// The byte before a position, the byte at it, and the two after it.
-pub(super) type Around = [u8; 4];
+/// The two bytes before a position, the byte at it, and the two after it.
+pub(super) type Around = [u8; 5];
 
-/// A chunk, with one byte before it and two after.
-type Window = [u8; CHUNK + 3];
+/// Picks positions out. It must fail on a zero byte, and be inlined.
+pub(super) trait Test {
+    fn passes(around: Around) -> bool;
+}
+
+/// A chunk, with two bytes on either side.
+type Window = [u8; CHUNK + 4];
 
 /// The positions of a text that pass a test, in order.
-pub(super) struct Marks<'t, Test> {
+pub(super) struct Marks<'t, T> {
     text: &'t [u8],
-    test: Test,
+    test: PhantomData<T>,
     /// The position of bit 0 of `pending`.
     base: usize,
     pending: u64,
 }
 
-impl<'t, Test: Fn(Around) -> bool> Marks<'t, Test> {
-    /// The marks from `start` on. It is not 0, and `test` must fail on zero bytes.
+impl<'t, T: Test> Marks<'t, T> {
+    /// The marks from `start` on. At least two bytes come before it.
     #[inline]
-    pub fn new(text: &'t [u8], start: usize, test: Test) -> Self {
-        let mut marks = Marks { text, test, base: start, pending: 0 };
+    pub fn new(text: &'t [u8], start: usize) -> Self {
+        let mut marks = Marks { text, test: PhantomData, base: start, pending: 0 };
         marks.load(start);
         marks
     }
@@ -39,22 +46,22 @@ impl<'t, Test: Fn(Around) -> bool> Marks<'t, Test> {
 
     #[inline(never)]
     fn load(&mut self, base: usize) {
-        let rest = self.text.get(base - 1..).unwrap_or_default();
+        let rest = self.text.get(base - 2..).unwrap_or_default();
         let mut padded;
         let window: &Window = match rest.first_chunk() {
             Some(window) => window,
             None => {
-                padded = [0; CHUNK + 3];
+                padded = [0; CHUNK + 4];
                 padded[..rest.len()].copy_from_slice(rest);
                 &padded
             }
         };
-        self.pending = classify(window, &self.test);
+        self.pending = classify::<T>(window);
         self.base = base;
     }
 }
 
-impl<Test: Fn(Around) -> bool> Iterator for Marks<'_, Test> {
+impl<T: Test> Iterator for Marks<'_, T> {
     type Item = usize;
 
     #[inline]
@@ -73,45 +80,46 @@ impl<Test: Fn(Around) -> bool> Iterator for Marks<'_, Test> {
 
 /// For each position of the chunk, all ones if it passes.
 #[inline(always)]
-fn outcomes(window: &Window, test: impl Fn(Around) -> bool) -> [u8; CHUNK] {
+fn outcomes<T: Test>(window: &Window) -> [u8; CHUNK] {
     let mut outcomes = [0; CHUNK];
     for (at, outcome) in outcomes.iter_mut().enumerate() {
-        *outcome = u8::from(test([window[at], window[at + 1], window[at + 2], window[at + 3]])).wrapping_neg();
+        *outcome = u8::from(T::passes([window[at], window[at + 1], window[at + 2], window[at + 3], window[at + 4]]))
+            .wrapping_neg();
     }
     outcomes
 }
 
 /// For each position of the chunk, a bit that is set if it passes.
 #[inline]
-fn classify(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+fn classify<T: Test>(window: &Window) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        return unsafe { classify_with_avx2(window, test) };
+        return unsafe { classify_with_avx2::<T>(window) };
     }
-    classify_anywhere(window, test)
+    classify_anywhere::<T>(window)
 }
 
 #[inline(never)]
-fn classify_anywhere(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+fn classify_anywhere<T: Test>(window: &Window) -> u64 {
     // Keeps bit i of byte i; the product then adds the eight bytes up in its top byte.
     let gather =
         |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 255) >> 56;
-    let outcomes = outcomes(window, test);
+    let outcomes = outcomes::<T>(window);
     std::hint::black_box(&outcomes).as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | gather(bytes))
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn classify_with_avx2(window: &Window, test: impl Fn(Around) -> bool) -> u64 {
+fn classify_with_avx2<T: Test>(window: &Window) -> u64 {
     use std::arch::x86_64::{__m256i, _mm256_movemask_epi8};
     // SAFETY: any 64 bytes are two vectors.
-    let [low, high]: [__m256i; 2] = unsafe { std::mem::transmute(outcomes(window, test)) };
+    let [low, high]: [__m256i; 2] = unsafe { std::mem::transmute(outcomes::<T>(window)) };
     u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
 }
 
 /// Whether `byte` may start a string or a comment.
-#[inline]
+#[inline(always)]
 pub(super) fn opens_string_or_comment(byte: u8) -> bool {
     (byte == b'"') | (byte == b';') | (byte == b'/')
 }
@@ -120,14 +128,22 @@ pub(super) fn opens_string_or_comment(byte: u8) -> bool {
 mod tests {
     use super::*;
 
+    struct Arbitrary;
+
+    impl Test for Arbitrary {
+        fn passes([a, b, c, d, e]: Around) -> bool {
+            (a < b) ^ (c > d.min(e))
+        }
+    }
+
     #[test]
     fn every_way_of_classifying_gives_the_bits_of_the_test() {
         let mut dice = fastrand::Rng::with_seed(1);
-        let test = |[a, b, c, d]: Around| (a < b) ^ (c < d);
         for _ in 0..100 {
             let window: Window = std::array::from_fn(|_| dice.u8(..));
-            let bits = window.array_windows().rev().fold(0, |bits, around| bits << 1 | u64::from(test(*around)));
-            assert_eq!((classify(&window, test), classify_anywhere(&window, test)), (bits, bits));
+            let bits =
+                window.array_windows().rev().fold(0, |bits, around| bits << 1 | u64::from(Arbitrary::passes(*around)));
+            assert_eq!((classify::<Arbitrary>(&window), classify_anywhere::<Arbitrary>(&window)), (bits, bits));
         }
     }
 }

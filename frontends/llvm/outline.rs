@@ -13,7 +13,7 @@ use super::attributes::ValueAttributes;
 use super::error::excerpt;
 use super::globals::Signature;
 use super::lexer::{Lexer, Token, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
-use super::marks::{Around, Marks, opens_string_or_comment};
+use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::by_number;
 use super::names::Name;
 use super::opcode::Opcode;
@@ -95,6 +95,7 @@ pub(super) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
+    #[inline(never)]
     pub fn scan(text: &'a [u8], body: Span, signature: &Signature, arena: &'a Bump) -> Result<Self> {
         let (instructions, blocks) = (body.len() / 32 + signature.parameters.len(), body.len() / 200 + 2);
         let locals = Locals {
@@ -156,30 +157,40 @@ struct Scanner<'a> {
     first_record: Option<usize>,
 }
 
-#[inline]
-fn is_mark([before, byte, second, third]: Around) -> bool {
-    let after_gap = (before <= b' ')
-        | (before == b',')
-        | (before == b':')
-        | (before == b')')
-        | (before | 0x20 == b'{')
-        | (before | 0x20 == b'}');
-    // The commonest words that start nothing: `i32`, `ptr`, `nuw`, `nsw` and `align`.
-    let is_idle = ((byte == b'i') & second.is_ascii_digit())
-        | ((byte == b'p') & (second == b't') & (third == b'r'))
-        | ((byte == b'n') & (third == b'w'))
-        | ((byte == b'a') & (second == b'l') & (third == b'i'));
-    (byte.is_ascii_lowercase() & after_gap & !is_idle)
-        | (byte == b'=')
-        | (byte == b':')
-        | ((byte == b'#') & (second == b'd'))
-        | opens_string_or_comment(byte)
+/// What may start an instruction, a label, a branch target, a debug record, a string or a comment.
+struct Starts;
+
+impl Test for Starts {
+    #[inline(always)]
+    fn passes([earlier, before, byte, second, third]: Around) -> bool {
+        let after_gap = (before <= b' ')
+            | (before == b',')
+            | (before == b':')
+            | (before == b')')
+            | (before | 0x20 == b'{')
+            | (before | 0x20 == b'}');
+        // Inside a line only an opcode or `label` matters, and the commonest other words start like none of them:
+        // `i32`, `inbounds`, `ptr`, `nsw`, `noundef`, `align`, `to`, `eq`, `x`, `slt` and `ugt`.
+        let is_inside_line = (before == b' ') & (earlier > b' ');
+        let is_idle = ((byte == b'i') & ((second <= b'9') | (third == b'b')))
+            | ((byte == b'p') & (second == b't') & (third == b'r'))
+            | ((byte == b'n') & (third != b't'))
+            | ((byte == b'a') & (third == b'i'))
+            | ((third == b' ') & (second != b'r'))
+            | (second == b' ')
+            | ((third == b't') & ((second == b'l') | (second == b'g')));
+        ((byte.wrapping_sub(b'a') < 26) & after_gap & !(is_inside_line & is_idle))
+            | (byte == b'=')
+            | (byte == b':')
+            | ((byte == b'#') & (second == b'd'))
+            | opens_string_or_comment(byte)
+    }
 }
 
 impl<'a> Scanner<'a> {
     fn run(&mut self, start: usize) -> Result<()> {
         let text = self.text;
-        let mut marks = Marks::new(text, start, is_mark);
+        let mut marks = Marks::<Starts>::new(text, start);
         while let Some(at) = marks.next() {
             let resume = match text[at] {
                 b'=' => self.assignment(at)?,
@@ -214,7 +225,7 @@ impl<'a> Scanner<'a> {
         self.text[run_start(self.text, at, |byte| byte == b' ' || byte == b'\t') - 1]
     }
 
-    #[inline]
+    #[inline(always)]
     fn assignment(&mut self, equals: usize) -> Result<usize> {
         let text = self.text;
         let name_end = run_start(text, equals, |byte| byte <= b' ');
@@ -239,17 +250,21 @@ impl<'a> Scanner<'a> {
         self.instruction(Some(name..name_end), start..end, opcode)
     }
 
-    #[inline]
+    #[inline(always)]
     fn colon(&mut self, colon: usize) -> Result<usize> {
         let name = self.name_before(colon);
         // Attributes and metadata have named fields: `memory(argmem: read)`.
-        if !matches!(self.byte_before(name), b'(' | b',') {
-            self.end_item(name)?;
-            self.check_terminated(name..colon)?;
-            self.begin_block(name..colon)?;
-            self.gap = Some(colon + 1);
+        if matches!(self.byte_before(name), b'(' | b',') {
+            return Ok(colon + 1);
         }
-        Ok(colon + 1)
+        self.end_item(name)?;
+        self.check_terminated(name..colon)?;
+        self.begin_block(name..colon)?;
+        // LLVM pads a label with some forty spaces.
+        let padding = self.text[colon + 1..].as_chunks().0.iter().take_while(|&bytes| *bytes == [b' '; 8]).count();
+        let next = past_blanks(self.text, colon + 1 + 8 * padding);
+        self.gap = Some(next);
+        Ok(next)
     }
 
     /// Passes over a debug record or a `uselistorder` directive.
@@ -279,7 +294,7 @@ impl<'a> Scanner<'a> {
         Ok(end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, start: usize) -> Result<usize> {
         let text = self.text;
         let end = run_end(text, start, is_name_byte);
@@ -327,13 +342,18 @@ impl<'a> Scanner<'a> {
         if !matches!(self.state, State::BetweenBlocks | State::After(Opcode::Unknown)) {
             return after_keyword;
         }
-        let name = self.lexer(after_keyword);
+        let name = match self.text[after_keyword..] {
+            [b' ', b'%', first, ..] if first != b'"' => {
+                after_keyword + 1..run_end(self.text, after_keyword + 2, is_name_byte)
+            }
+            _ => self.lexer(after_keyword).span(),
+        };
         self.targets.push((name.start as u32, name.end as u32));
         name.end
     }
 
     /// Begins an instruction, and returns where the scan goes on.
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, name: Option<Span>, keyword: Span, opcode: Opcode) -> Result<usize> {
         let text = self.text;
         let start = name.as_ref().map_or(keyword.start, |name| name.start - 1);
@@ -381,7 +401,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Ends the open instruction at `at`. If none is open, nothing may have been passed over.
-    #[inline]
+    #[inline(always)]
     fn end_item(&mut self, at: usize) -> Result<()> {
         match (self.gap, self.items.last_mut()) {
             (None, Some(item)) if item.operands as usize <= at => item.end = at as u32,

@@ -181,7 +181,7 @@ pub(super) fn rows<'a>(findings: &Findings<'_, 'a>, variables: &Variables<'_, 'a
         minimum.map(|least| ("at least", format!("{} iterations", plus(reading.number(least, Unsigned), extra)))),
     );
     if answer.trip_multiple > 1 && extra == 1 && counts.exact.is_none_or(|exact| formulas.constant(exact).is_none()) {
-        rows.push(("stride", format!("the iterations are a multiple of {}", answer.trip_multiple)));
+        rows.push(("multiple of", answer.trip_multiple.to_string()));
     }
     if let Some(total) = total_rounds {
         let what = if leaves == Leaves::AtTop { "tests" } else { "iterations begun" };

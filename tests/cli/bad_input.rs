@@ -34,7 +34,7 @@ fn verify_checks_what_no_answer_depends_on() {
     let folder = Folder::new()
         .with("good.ll", grades())
         .with("function.ll", grades() + "define i8 @straight(i8 %x) {\n  %y = add i16 %x, 1\n  ret i8 %x\n}")
-        .with("metadata.ll", grades() + "!0 = !{!1}")
+        .with("metadata.ll", grades() + "!0 = !{!1}\n!2 = !{}")
         .with("global.ll", grades() + "@p = global ptr @gone");
     assert_eq!(folder.records("good.ll --verify"), folder.records("good.ll"));
     for (file, cause) in [

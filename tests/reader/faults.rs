@@ -18,6 +18,7 @@ fn each_fault_is_named() {
         "@g = constant [2 x i8] c\"ab",
         "!0 = !{i32 1",
         "!0 = !{} !0 = !{}",
+        "define void @f() { ret void, !note !1 } define void @g() { ret void } !0 = !{}",
         "target datalayout = \"p:64\"",
         "attributes #0 = nounwind",
         "define void @f() { ret void } }",
