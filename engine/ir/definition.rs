@@ -206,6 +206,31 @@ pub enum Predicate {
     AtLeast(Sign),
 }
 
+impl Predicate {
+    /// The predicate that holds exactly when this one does not.
+    pub fn negated(self) -> Predicate {
+        match self {
+            Predicate::Eq => Predicate::Ne,
+            Predicate::Ne => Predicate::Eq,
+            Predicate::Less(sign) => Predicate::AtLeast(sign),
+            Predicate::AtMost(sign) => Predicate::Greater(sign),
+            Predicate::Greater(sign) => Predicate::AtMost(sign),
+            Predicate::AtLeast(sign) => Predicate::Less(sign),
+        }
+    }
+
+    /// The predicate that says the same of the operands in the other order.
+    pub fn swapped(self) -> Predicate {
+        match self {
+            Predicate::Eq | Predicate::Ne => self,
+            Predicate::Less(sign) => Predicate::Greater(sign),
+            Predicate::AtMost(sign) => Predicate::AtLeast(sign),
+            Predicate::Greater(sign) => Predicate::Less(sign),
+            Predicate::AtLeast(sign) => Predicate::AtMost(sign),
+        }
+    }
+}
+
 /// An operation on `float` or `double`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Real {

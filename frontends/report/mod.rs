@@ -1,5 +1,6 @@
 //! The reports of `backedge analyze`, and the same for programs.
 
+mod bounds;
 pub mod dag;
 mod findings;
 mod grade;

@@ -169,6 +169,13 @@ impl Expression {
             (1, [only]) => return only.clone(),
             _ => {}
         }
+        let bounds = match rest {
+            // No integer lies between two that are neighbours, so they have no opposite signs.
+            [a, b] if a.text == b.text && a.offset.abs_diff(b.offset) <= 1 && coefficient > 0 => {
+                bounds.map(|(low, high)| (low.max(0), high))
+            }
+            _ => bounds,
+        };
         let magnitude =
             Some(coefficient.unsigned_abs()).filter(|&magnitude| magnitude != 1).map(|magnitude| magnitude.to_string());
         let needed = if magnitude.is_none() && rest.len() == 1 { Binding::Product } else { Binding::Atom };

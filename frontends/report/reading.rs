@@ -3,19 +3,18 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Findings;
+use super::bounds::{Guard, assumed_guard, ceilings, guards, narrowed};
 use super::dag::{Sharing, nodes_under};
-use super::ordinary::{Binding, Bounds, Expression, extremes, type_bounds, type_name};
+use super::ordinary::{Binding, Expression, extremes, type_bounds, type_name};
 use crate::batch::Subject;
 use crate::engine::answer::Answers;
 use crate::engine::formula::{Formula, FormulaNode, Shape};
 use crate::engine::int::Sign::{Signed, Unsigned};
-use crate::engine::int::{Int, Sign, Width};
-use crate::engine::ir::{Loop, Op, Predicate, Type, Value};
+use crate::engine::int::{Sign, Width};
+use crate::engine::ir::{Loop, Op, Type, Value};
 use crate::engine::operator::Operator;
 use crate::llvm::Variables;
-
-/// How many dominators of a loop are searched for tests that bound a name.
-const GUARDS_SEARCHED: usize = 32;
 
 /// The expressions for some formulas about one loop.
 pub struct Reading<'r, 'a> {
@@ -26,7 +25,7 @@ pub struct Reading<'r, 'a> {
     /// How to read a name that has no source type.
     default_sign: Sign,
     /// Tests against constants that have passed when the loop is entered.
-    guards: Vec<(Value, Predicate, Int)>,
+    guards: Vec<Guard>,
     /// Bounds on the unsigned value of the exact count, and of the parts of it that this bounds too.
     ceilings: FxHashMap<Formula, u128>,
     expressions: FxHashMap<Formula, Expression>,
@@ -37,16 +36,19 @@ pub struct Reading<'r, 'a> {
 impl<'r, 'a> Reading<'r, 'a> {
     /// Reads `roots`. Names without a source type are signed or unsigned, whichever needs fewer casts.
     pub fn new(
-        subject: &'r Subject<'r, 'a>,
+        findings: &'r Findings<'r, 'a>,
         variables: &'r Variables<'r, 'a>,
-        answers: &'r Answers,
         within: Loop,
         roots: &[Formula],
     ) -> Self {
+        let (subject, (answers, is_assumed)) = (findings.subject, findings.best(within));
+        let mut guards = guards(subject, within);
+        let assumptions = findings.assumptions.iter().filter(|_| is_assumed);
+        guards.extend(assumptions.filter_map(|assumed| assumed_guard(subject.function, assumed.assumption)));
         let order = nodes_under(&answers.formulas, roots.iter().copied());
         let sharing = Sharing::new(&answers.formulas, &order);
         let read = |default_sign| {
-            let (guards, ceilings) = (guards(subject, within), ceilings(answers, within));
+            let (guards, ceilings) = (guards.clone(), ceilings(answers, within));
             let (expressions, legend) = Default::default();
             let mut reading =
                 Reading { subject, variables, answers, within, default_sign, guards, ceilings, expressions, legend };
@@ -55,7 +57,7 @@ impl<'r, 'a> Reading<'r, 'a> {
                 let mut expression = reading.expression(formula, &answers.formulas[formula]);
                 if sharing.is_named(formula) {
                     names += 1;
-                    reading.legend.insert(format!("${names}"), (None, Some(format!("is {}", expression.text()))));
+                    reading.legend.insert(format!("${names}"), (None, Some(expression.text())));
                     expression = expression.renamed(format!("${names}"));
                 }
                 reading.expressions.insert(formula, expression);
@@ -84,7 +86,7 @@ impl<'r, 'a> Reading<'r, 'a> {
 
     /// A sentence for each name that needs one.
     pub fn legend(&self) -> impl Iterator<Item = String> {
-        self.legend.iter().filter_map(|(name, (_, meaning))| Some(format!("{name} {}", meaning.as_ref()?)))
+        self.legend.iter().filter_map(|(name, (_, meaning))| Some(format!("{name}: {}", meaning.as_ref()?)))
     }
 
     /// The name of a value in the source, or else in the IR.
@@ -95,7 +97,7 @@ impl<'r, 'a> Reading<'r, 'a> {
     }
 
     fn leaf(&mut self, shape: Shape, value: Value, width: Width) -> Expression {
-        let Subject { function, body, .. } = *self.subject;
+        let Subject { function, flow, body, .. } = *self.subject;
         let (source, definition) = (self.variables.name(value), function.definition(value));
         let is_pointer = matches!(definition.ty, Type::Pointer { .. });
         let declared =
@@ -111,6 +113,9 @@ impl<'r, 'a> Reading<'r, 'a> {
             (Shape::First(_, l), _) => Some(format!("as first read in loop {}", l.0 + 1)),
             (_, Op::Argument | Op::Global(_)) => None,
             (_, Op::Load(_)) => line().map(|line| format!("as read{line}")),
+            (_, Op::Phi(_)) if function.block_of(value).is_some_and(|block| flow.contains(self.within, block)) => {
+                source.as_ref().map(|_| "as it stands in the round".into())
+            }
             (_, Op::Phi(_)) if source.is_some() => Some("as it stands before the loop".into()),
             _ => line().map(|line| format!("as computed{line}")),
         };
@@ -121,7 +126,7 @@ impl<'r, 'a> Reading<'r, 'a> {
         };
         let meaning =
             Some([kind, moment].into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|parts| !parts.is_empty());
-        self.legend.insert(name.clone(), (Some(shape), meaning.map(|meaning| format!("is {meaning}"))));
+        self.legend.insert(name.clone(), (Some(shape), meaning));
         let guards = self.guards.iter().filter(|guard| Shape::Value(guard.0) == shape);
         let bounds = guards
             .fold(type_bounds(sign, width), |bounds, &(_, predicate, limit)| narrowed(bounds, sign, predicate, limit));
@@ -141,7 +146,7 @@ impl<'r, 'a> Reading<'r, 'a> {
         };
         self.legend.insert(
             name.clone(),
-            (Some(Shape::Recurrence(l)), Some(format!("is the {which} of loop {}, from 0", l.0 + 1))),
+            (Some(Shape::Recurrence(l)), Some(format!("the {which} of loop {}, from 0", l.0 + 1))),
         );
         let most = self.answers.loops[l.index()].counts.constant_max.and_then(|max| max.unsigned().try_into().ok());
         Expression::new(name, Binding::Atom, most.map(|most| (0, most)))
@@ -301,78 +306,4 @@ impl<'r, 'a> Reading<'r, 'a> {
             Pow => Expression::call("pow", &[congruent[0].clone(), self.number(node.operands[1], Unsigned)], None),
         }
     }
-}
-
-/// The constant max of a loop bounds its exact count, and through that some of its parts.
-fn ceilings(answers: &Answers, l: Loop) -> FxHashMap<Formula, u128> {
-    let (formulas, counts) = (&answers.formulas, &answers.loops[l.index()].counts);
-    let first = counts.exact.zip(counts.constant_max.map(Int::unsigned));
-    let inner = |&(formula, most): &(Formula, u128)| match (formulas[formula].shape, &formulas[formula].operands[..]) {
-        (Shape::Apply(Operator::Extend(Unsigned)), &[operand]) => Some((operand, most)),
-        (Shape::Apply(Operator::Div(Unsigned)), &[dividend, divisor]) => {
-            Some((dividend, most.checked_add(1)?.checked_mul(formulas.constant(divisor)?.unsigned())?.checked_sub(1)?))
-        }
-        _ => None,
-    };
-    std::iter::successors(first, inner).collect()
-}
-
-/// The comparisons with constants on the edges that every path into `l` takes.
-fn guards(subject: &Subject, l: Loop) -> Vec<(Value, Predicate, Int)> {
-    let Subject { function, flow, .. } = *subject;
-    let original = |value: Value| {
-        let copied = |&value: &Value| {
-            Some(function.definition(value)).filter(|it| matches!(it.op, Op::Copy)).map(|it| it.operands[0])
-        };
-        std::iter::successors(Some(value), copied).take(GUARDS_SEARCHED).last().unwrap_or(value)
-    };
-    let dominators = std::iter::successors(Some(flow.header(l)), |&block| flow.immediate_dominator(block));
-    let guard = |block| {
-        let &[from] = (if block == flow.header(l) { flow.entries(l) } else { flow.predecessors(block) }) else {
-            return None;
-        };
-        let branch = function.definition(function.terminator(from));
-        let (Op::Branch, &[on_true, on_false]) = (branch.op, function.successors(from)) else { return None };
-        let test = function.definition(branch.operands[0]);
-        let Op::Compare(predicate) = test.op else { return None };
-        let negated = match predicate {
-            Predicate::Eq => Predicate::Ne,
-            Predicate::Ne => Predicate::Eq,
-            Predicate::Less(sign) => Predicate::AtLeast(sign),
-            Predicate::AtMost(sign) => Predicate::Greater(sign),
-            Predicate::Greater(sign) => Predicate::AtMost(sign),
-            Predicate::AtLeast(sign) => Predicate::Less(sign),
-        };
-        let limit = function.constant(test.operands[1]).filter(|_| on_true != on_false)?;
-        Some((original(test.operands[0]), if block == on_true { predicate } else { negated }, limit))
-    };
-    dominators.take(GUARDS_SEARCHED).filter_map(guard).collect()
-}
-
-/// The `bounds` of a name that is read under `sign`, given that it passes a test against `limit`.
-fn narrowed(bounds: Bounds, sign: Sign, predicate: Predicate, limit: Int) -> Bounds {
-    let (low, high) = bounds?;
-    let passing = |tested: Sign, slack: i128, is_upper: bool| {
-        let ((least, greatest), limit) =
-            (type_bounds(tested, limit.width())?, Expression::constant(limit, tested).as_number()?);
-        let passing = if is_upper { (least, limit.checked_sub(slack)?) } else { (limit.checked_add(slack)?, greatest) };
-        Some(passing)
-    };
-    let (tested, passing) = match predicate {
-        Predicate::Eq => return bounds,
-        Predicate::Ne => {
-            let excluded = Expression::constant(limit, sign).as_number();
-            return Some((low + i128::from(excluded == Some(low)), high - i128::from(excluded == Some(high))));
-        }
-        Predicate::Less(tested) => (tested, passing(tested, 1, true)),
-        Predicate::AtMost(tested) => (tested, passing(tested, 0, true)),
-        Predicate::Greater(tested) => (tested, passing(tested, 1, false)),
-        Predicate::AtLeast(tested) => (tested, passing(tested, 0, false)),
-    };
-    // Both signs read the same where the top bit is clear.
-    let reads_alike = |&(from, to): &(i128, i128)| {
-        tested == sign || (from >= 0 && to <= Int::largest(Signed, limit.width()).signed())
-    };
-    let narrower = passing.filter(reads_alike).map(|(from, to)| (low.max(from), high.min(to)));
-    narrower.filter(|(from, to)| from <= to).or(bounds)
 }

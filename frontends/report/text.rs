@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use rustc_hash::FxHashSet;
 
-use super::ordinary::{Expression, type_name};
+use super::ordinary::Expression;
 use super::reading::Reading;
 use super::record::{IRREDUCIBLE, decimal};
 use super::{Findings, Grade, Summary, grade};
@@ -146,7 +146,7 @@ pub(super) fn rows<'a>(findings: &Findings<'_, 'a>, variables: &Variables<'_, 'a
     );
     let informative = values.iter().filter(|value| formulas[value.formula].shape != Shape::Value(value.value));
     roots.extend(informative.flat_map(|value| [Some(value.formula), value.exit]).flatten());
-    let reading = Reading::new(findings.subject, variables, answers, l, &roots);
+    let reading = Reading::new(findings, variables, l, &roots);
 
     let leaves = leaves(findings.subject, l);
     let extra = i128::from(matches!(leaves, Leaves::AtBottom | Leaves::Anywhere));
@@ -260,7 +260,7 @@ fn value_row(
     }
     _ = match [range.lowest(sign), range.highest(sign)].map(|end| decimal(end, sign)) {
         _ if range.is_empty() => write!(row, ", never computed"),
-        _ if is_full(&range) => write!(row, ", any {}", type_name(sign, formulas[formula].width)),
+        _ if is_full(&range) => Ok(()),
         [low, high] => write!(row, ", from {low} to {high}"),
     };
     if let Some(exit) = answer.exit.filter(|&exit| exit != formula && !is_itself) {

@@ -26,11 +26,11 @@ fn rows(ir: String) -> [String; 3] {
 #[test]
 fn a_wrap_is_shown_where_it_can_happen() {
     let unguarded = counting("f", "icmp ne i32 %next, %n");
-    assert_eq!(rows(unguarded.clone()), ["u32(%n - 1) + 1", "u32(%n - 1)", "%n is u32"]);
+    assert_eq!(rows(unguarded.clone()), ["u32(%n - 1) + 1", "u32(%n - 1)", "%n: u32"]);
     let guarded = |test: &str| {
         unguarded.replace("  br label %loop", &format!("  %any = {test}\n  br i1 %any, label %loop, label %done"))
     };
-    assert_eq!(rows(guarded("icmp ne i32 %n, 0")), ["%n", "%n - 1", "%n is u32"]);
+    assert_eq!(rows(guarded("icmp ne i32 %n, 0")), ["%n", "%n - 1", "%n: u32"]);
     assert_eq!(rows(guarded("icmp sgt i32 %n, 0"))[..2], ["%n", "%n - 1"]);
     assert_eq!(rows(guarded("icmp ne i32 %n, 5"))[1], "u32(%n - 1)");
 }
