@@ -30,15 +30,26 @@ const MAX_CASES: usize = 32;
 #[derive(Default)]
 pub(crate) struct Lowered {
     terms: Vec<Option<(Term, Ticket)>>,
-    origins: rustc_hash::FxHashMap<Term, Origins>,
+    origins: rustc_hash::FxHashMap<(Term, Role), Origins>,
     depth: u32,
     /// The values whose rules are running.
     open: Vec<Value>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Origin,
+    ShiftAmount,
+}
+
 pub(crate) type Origins = SmallVec<[Value; 4]>;
 
 impl Lowered {
+    /// A term that `value` has been given, which may no longer be the best.
+    pub(crate) fn known(&self, value: Value) -> Option<Term> {
+        self.terms.get(value.index())?.map(|known| known.0)
+    }
+
     pub(crate) fn clear(&mut self) {
         self.terms.clear();
         self.origins.clear();
@@ -109,29 +120,39 @@ impl Analysis<'_, '_> {
 
     /// The phis that compute `term`, and the instructions whose flags or attributes say something about it.
     pub(crate) fn origins(&self, term: Term) -> Origins {
-        self.lowered.origins.get(&term).cloned().unwrap_or_default()
+        self.lowered.origins.get(&(term, Role::Origin)).cloned().unwrap_or_default()
+    }
+
+    /// The shifts whose amount is `term`.
+    pub(crate) fn shifts_by(&self, term: Term) -> Origins {
+        self.lowered.origins.get(&(term, Role::ShiftAmount)).cloned().unwrap_or_default()
     }
 
     fn note_origins(&mut self, value: Value, definition: &Definition, term: Term) {
         let telling = Flags::NUW | Flags::NSW | Flags::DISJOINT | Flags::SAME_SIGN | Flags::EDGE_IS_POISON;
+        if let (Op::Binary(Binary::Shl | Binary::Shr(_)), &[_, amount]) = (definition.op, definition.operands)
+            && let Some(amount) = self.term(amount)
+        {
+            self.note_origin(amount, value, Role::ShiftAmount);
+        }
         if definition.flags.intersects(Flags::NON_NEGATIVE | Flags::EXACT) {
             // These two speak of the operand.
             if let Some(operand) = definition.operands.first().and_then(|&operand| self.term(operand)) {
-                self.note_origin(operand, value);
+                self.note_origin(operand, value, Role::Origin);
             }
         } else if definition.flags.intersects(telling)
             || definition.promises.is_some()
             || matches!(definition.op, Op::Phi(_))
         {
-            self.note_origin(term, value);
+            self.note_origin(term, value, Role::Origin);
         }
     }
 
-    fn note_origin(&mut self, term: Term, value: Value) {
+    fn note_origin(&mut self, term: Term, value: Value, role: Role) {
         if self.terms.head(term) == Head::Constant || self.terms.head(term) == Head::Leaf(value) {
             return;
         }
-        let origins = self.lowered.origins.entry(term).or_default();
+        let origins = self.lowered.origins.entry((term, role)).or_default();
         if !origins.contains(&value) {
             if origins.len() == MAX_ORIGINS {
                 origins.remove(1);

@@ -6,7 +6,8 @@ use crate::engine::Analysis;
 use crate::engine::int::Sign;
 use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
 use crate::engine::prover::NumberId;
-use crate::engine::terms::{Linear, Term};
+use crate::engine::terms::{Head, Linear, Term};
+use crate::engine::operator::Operator;
 
 /// Only so many instructions of a loop are searched for accesses.
 const MAX_SCANNED: usize = 256;
@@ -55,6 +56,25 @@ impl Analysis<'_, '_> {
             Some((_, Op::Undef | Op::Poison)) | None => self.first(id, phi),
             Some((start, _)) => self.term(start),
         }
+    }
+
+    fn carried_into(&mut self, id: Loop, mut term: Term) -> SmallVec<[Value; 2]> {
+        if let Head::Apply(Operator::Extend(_)) = self.terms.head(term) {
+            term = self.terms.operand(term, 0);
+        }
+        let (function, width) = (self.function, self.terms.width(term));
+        let phis = function.phis(self.flow.header(id)).take(if self.is_invariant(id, term) { 0 } else { MAX_SCANNED });
+        let mut found = SmallVec::new();
+        for phi in phis.filter(|&phi| function.definition(phi).ty.width() == Some(width)) {
+            // A test on the next value has already asked for its term.
+            let mut nexts = self.inputs(id, phi, true).into_iter().filter_map(|next| self.lowered.known(next));
+            if nexts.any(|next| self.terms.difference(term, next).parts.is_empty())
+                && self.term(phi).is_some_and(|own| self.terms.head(own) == Head::Leaf(phi) && !self.terms.difference(term, own).parts.is_empty())
+            {
+                found.push(phi);
+            }
+        }
+        found
     }
 
     fn addend(&mut self, sum: Value, operand: Value) -> Option<Term> {
@@ -116,6 +136,10 @@ builtins! { this;
     /// A value that a header phi takes over a backedge.
     relation Exact "next-value"(id: Loop, phi: Value) -> (next: Value) { this.inputs(id, phi, true) }
 
+    /// A guess at a phi of the header, not a recurrence, whose next value is the term, give or take an extension and a
+    /// constant.
+    relation Analysis "carried-into"(id: Loop, term: Term) -> (phi: Value) { this.carried_into(id, term) }
+
     /// The term of a header phi in the first round.
     function Analysis "initial"(id: Loop, phi: Value) -> (start: Term) { this.initial(id, phi) }
 
@@ -141,8 +165,10 @@ builtins! { this;
     /// The value is an `i1`.
     test Exact "is-condition"(value: Value) { this.function.definition(value).ty == Type::Int(1) }
 
-    /// The value is the result of a call.
-    test Exact "is-call"(value: Value) if CALL { matches!(this.function.definition(value).op, Op::Call(_)) }
+    /// The value is the result of a call, and not of an intrinsic that has a term.
+    test Exact "is-call"(value: Value) if CALL {
+        matches!(this.function.definition(value).op, Op::Call(call) if call.intrinsic.is_none())
+    }
 
     /// The value is computed from floating-point numbers.
     test Exact "is-from-floats"(value: Value) { matches!(this.function.definition(value).op, Op::Real(_)) }

@@ -15,7 +15,9 @@ impl Analysis<'_, '_> {
         Some(margins.iter().all(|margin| self.is_non_negative(scope, margin)))
     }
 
-    fn before_completed_round(&mut self, id: Loop, latch: Block, term: Term) -> Scope {
+    /// The backedge, where the next values of the phis in `term` are defined: of all, or of those that a completed
+    /// round uses.
+    fn next_defined(&mut self, id: Loop, latch: Block, term: Term, all: bool) -> Scope {
         let (mut scope, mut phis) =
             (self.on_edge(latch, self.flow.header(id)), smallvec::SmallVec::<[Value; 2]>::new());
         self.walk(term, |part| {
@@ -26,7 +28,7 @@ impl Analysis<'_, '_> {
         });
         for phi in phis {
             if let Some(next) =
-                self.function.incoming(phi, latch).filter(|_| self.is_defined_in_completed_rounds(id, phi))
+                self.function.incoming(phi, latch).filter(|_| all || self.is_defined_in_completed_rounds(id, phi))
             {
                 scope = self.narrowed(scope, Guard::Defined(next));
             }
@@ -67,7 +69,12 @@ builtins! { this;
     /// At least the moments on that backedge which lead to a round that takes a backedge too. Where a header phi in
     /// the term would be used in such a round, its next value is known to be defined.
     function Analysis "before-completed-round"(id: Loop, latch: Block, term: Term) -> (scope: Scope) {
-        this.is_edge(latch, this.flow.header(id)).then(|| this.before_completed_round(id, latch, term))
+        this.is_edge(latch, this.flow.header(id)).then(|| this.next_defined(id, latch, term, false))
+    }
+
+    /// The moments on that backedge at which the next value of each header phi in the term is not poison.
+    function Analysis "where-next-defined"(id: Loop, latch: Block, term: Term) -> (scope: Scope) {
+        this.is_edge(latch, this.flow.header(id)).then(|| this.next_defined(id, latch, term, true))
     }
 
     /// The moments of the scope at which the condition holds.
@@ -90,6 +97,9 @@ builtins! { this;
 
     /// If the scope has a moment in some round, it had one in each earlier round of that visit.
     test Analysis "steady"(id: Loop, scope: Scope) { this.setting(scope).steady == Some(id) }
+
+    /// Control is taking a backedge of the loop at each moment of the scope.
+    test Analysis "completes"(id: Loop, scope: Scope) { this.setting(scope).completes == Some(id) }
 
     /// The last visit of the loop is over at each moment of the scope.
     test Analysis "has-left"(scope: Scope, id: Loop) { this.has_left(scope, id) }

@@ -98,6 +98,9 @@ builtins! { this;
     /// The greatest constant of the width.
     function Terms "largest"(sign: Sign, width: Width) -> (term: Term) { Some(this.constant(Int::largest(sign, width))) }
 
+    /// The greatest value that the term can have anywhere, under the sign.
+    function Terms "ceiling"(sign: Sign, term: Term) -> (constant: Term) { Some(this.constant(this.terms[term].range.highest(sign))) }
+
     /// The inverse of an odd constant, modulo 2^w.
     function Terms "inverse"(odd: Term) -> (term: Term) { this.terms.value(odd)?.inverse().map(|inverse| this.constant(inverse)) }
 

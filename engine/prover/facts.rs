@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::scope::{Guard, Scope, Stretch};
 use crate::engine::Analysis;
-use crate::engine::int::{Int, Sign};
+use crate::engine::int::{Int, Sign, mask};
 use crate::engine::ir::{Flags, Kind, Loop, Value};
 use crate::engine::operator::Operator;
 use crate::engine::terms::{Head, Leaves, Term};
@@ -109,6 +109,28 @@ impl Analysis<'_, '_> {
         Some(Fact { comparison, left: left?, right: right?, ..fact })
     }
 
+    /// What a constant bound on an unsigned quotient by a constant says of its dividend.
+    fn about_dividend(&mut self, fact: Fact) -> Option<Fact> {
+        let is_left = self.terms.head(fact.left) == Head::Apply(Operator::Div(Sign::Unsigned));
+        let (quotient, bound) = if is_left { (fact.left, fact.right) } else { (fact.right, fact.left) };
+        (self.terms.head(quotient) == Head::Apply(Operator::Div(Sign::Unsigned))).then_some(())?;
+        let (bound, divisor) = (self.terms.value(bound)?, self.terms.value(self.terms.operand(quotient, 1))?.unsigned());
+        // The quotient is below `edge`, or at least `edge`.
+        let (edge, is_below) = match fact.comparison {
+            Operator::Ne if bound.is_zero() => (1, false),
+            Operator::Eq if bound.is_zero() => (1, true),
+            Operator::Less(Sign::Unsigned) => (bound.unsigned().checked_add((!is_left).into())?, is_left),
+            Operator::AtMost(Sign::Unsigned) => (bound.unsigned().checked_add(is_left.into())?, is_left),
+            _ => return None,
+        };
+        let edge = edge.checked_mul(divisor).filter(|&edge| divisor > 0 && edge <= mask(bound.width()))?;
+        let (dividend, edge) = (self.terms.operand(quotient, 0), self.constant(Int::new(edge, bound.width())));
+        Some(match is_below {
+            true => Fact { comparison: Operator::Less(Sign::Unsigned), left: dividend, right: edge, ..fact },
+            false => Fact { comparison: Operator::AtMost(Sign::Unsigned), left: edge, right: dividend, ..fact },
+        })
+    }
+
     /// Adds the comparisons that follow from `condition`, which is that of the newest guard of `chain`, if any.
     fn split_condition(&mut self, condition: Term, chain: Option<usize>, found: &mut Facts) {
         let mut pending = SmallVec::<[Term; 4]>::from_slice(&[condition]);
@@ -126,6 +148,7 @@ impl Analysis<'_, '_> {
                     let fact = Fact { comparison, left: operands[0], right: operands[1], leaves };
                     found.push(fact);
                     found.extend(self.without_extensions(fact));
+                    found.extend(self.about_dividend(fact));
                     let same_sign = self.origins(condition).into_iter().any(|origin| {
                         self.function.definition(origin).flags.contains(Flags::SAME_SIGN)
                             && chain.is_some_and(|chain| self.shows_defined(chain, origin))

@@ -69,6 +69,9 @@ impl Analysis<'_, '_> {
                 range = narrower;
             }
         }
+        if self.shifts_by(term).into_iter().any(|shift| self.is_defined(scope, shift)) {
+            range = range.intersect(&Range::unsigned(0, u128::from(range.width()) - 1, range.width()));
+        }
         range
     }
 

@@ -37,7 +37,8 @@ impl RuleFile {
         let files = shipped!(
             "01-arithmetic.ron" "02-casts.ron" "03-choices.ron" "04-recurrences.ron" "05-no-wrap.ron"
             "06-scoped-equalities.ron" "07-exits.ron" "08-equality-tests.ron" "09-order-tests.ron"
-            "10-varying-tests.ron" "13-more-answers.ron" "14-reasons.ron"
+            "10-varying-tests.ron" "11-geometric.ron" "12-progress.ron" "13-sizes.ron" "14-more-answers.ron"
+            "15-reasons.ron"
         );
         files.into_iter().map(|(name, text)| RuleFile { name: name.into(), text: text.into() }).collect()
     }
