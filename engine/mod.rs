@@ -5,6 +5,7 @@
 mod analysis;
 pub mod answer;
 pub mod builtins;
+pub mod check;
 mod collect;
 pub mod formula;
 pub mod int;

@@ -37,6 +37,7 @@
 
 pub mod assume;
 pub mod batch;
+pub mod checker;
 pub mod compare;
 pub mod diagnostic;
 #[path = "../engine/mod.rs"]

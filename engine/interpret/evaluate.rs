@@ -6,6 +6,7 @@ use super::{Datum, State};
 use crate::engine::answer::NoWrap;
 use crate::engine::formula::{Formula, FormulaNode, Formulas, Shape};
 use crate::engine::int::{Int, Sign, mask};
+use crate::engine::ir::Loop;
 use crate::engine::operator::{Operator, binomial};
 
 /// Evaluates formulas as DAGs. A formula is poison where code made from it would be, or would divide by zero.
@@ -15,6 +16,8 @@ pub struct Evaluator<'f> {
     values: Vec<(u64, Datum)>,
     number: u64,
     pending: Vec<Formula>,
+    /// A round in which the recurrences of a loop are taken, in place of the present one.
+    pub pretended_round: Option<(Loop, u64)>,
     /// The nodes evaluated so far.
     pub work: u64,
 }
@@ -23,7 +26,7 @@ impl<'f> Evaluator<'f> {
     /// An evaluator for any of `formulas`.
     pub fn new(formulas: &'f Formulas) -> Self {
         let values = vec![(0, Datum::Unknown); formulas.iter().len()];
-        Evaluator { formulas, values, number: 0, pending: Vec::new(), work: 0 }
+        Evaluator { formulas, values, number: 0, pending: Vec::new(), pretended_round: None, work: 0 }
     }
 
     /// The value of `formula` at this moment of a run.
@@ -36,7 +39,7 @@ impl<'f> Evaluator<'f> {
             if self.pending.len() == before {
                 let operands: SmallVec<[Datum; 4]> =
                     node.operands.iter().map(|operand| self.values[operand.index()].1).collect();
-                self.values[next.index()] = (self.number, apply(state, node, &operands));
+                self.values[next.index()] = (self.number, apply(state, self.pretended_round, node, &operands));
                 self.pending.pop();
                 self.work += 1;
             }
@@ -45,7 +48,7 @@ impl<'f> Evaluator<'f> {
     }
 }
 
-fn apply(state: &State, node: &FormulaNode, operands: &[Datum]) -> Datum {
+fn apply(state: &State, pretended: Option<(Loop, u64)>, node: &FormulaNode, operands: &[Datum]) -> Datum {
     let width = node.width;
     let as_bits = |datum: Datum| datum.int().map_or(datum, Datum::Bits);
     match node.shape {
@@ -53,16 +56,20 @@ fn apply(state: &State, node: &FormulaNode, operands: &[Datum]) -> Datum {
         Shape::Value(value) => as_bits(state.datum(value)),
         Shape::First(value, l) => as_bits(state.first(value, l)),
         Shape::VScale => Datum::Bits(Int::new(state.vscale().into(), width)),
-        Shape::Recurrence(l) => match state.round(l).map(u128::from) {
-            None => Datum::Unknown,
-            Some(round) => Datum::strictly(operands, |coefficients| {
-                let choose =
-                    |k| [1, round].get(k as usize).copied().unwrap_or_else(|| binomial(round, k, width).unsigned());
-                let terms =
-                    coefficients.iter().zip(0..).map(|(coefficient, k)| coefficient.unsigned().wrapping_mul(choose(k)));
-                Datum::Bits(Int::new(terms.fold(0, u128::wrapping_add), width))
-            }),
-        },
+        Shape::Recurrence(l) => {
+            match pretended.filter(|round| round.0 == l).map(|round| round.1).or(state.round(l)).map(u128::from) {
+                None => Datum::Unknown,
+                Some(round) => Datum::strictly(operands, |coefficients| {
+                    let choose =
+                        |k| [1, round].get(k as usize).copied().unwrap_or_else(|| binomial(round, k, width).unsigned());
+                    let terms = coefficients
+                        .iter()
+                        .zip(0..)
+                        .map(|(coefficient, k)| coefficient.unsigned().wrapping_mul(choose(k)));
+                    Datum::Bits(Int::new(terms.fold(0, u128::wrapping_add), width))
+                }),
+            }
+        }
         Shape::Apply(Operator::Select) => operands[0].select(operands[1], operands[2]),
         Shape::Apply(operator) => {
             let decisive = operands.iter().find(|operand| operand.int().is_none_or(Int::is_zero));

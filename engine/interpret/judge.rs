@@ -87,11 +87,7 @@ pub fn judge(function: &Function, flow: &Flow, answers: &Answers, effort: Effort
     let mut verdict = Verdict { visits: vec![0; flow.loops().len()], ..Verdict::default() };
     verdict.breaches.extend(unfixed_counts(function, flow, answers));
     let mut machine = Machine::new(function, flow, effort.steps_per_run);
-    for (_, node) in answers.formulas.iter() {
-        if let Shape::First(value, l) = node.shape {
-            machine.watch(value, l);
-        }
-    }
+    machine.watch_firsts(&answers.formulas);
     let predicated =
         answers.loops.iter().flat_map(|answer| [&answer.predicated_exact, &answer.predicated_max]).flatten();
     for condition in predicated.flat_map(|predicated| &predicated.conditions) {

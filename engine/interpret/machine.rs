@@ -7,6 +7,7 @@ use super::choices::{Chooser, in_ranges, placement};
 use super::heap::{Heap, Origin, Place, Placement, Touch};
 use super::state::{Rounds, Slot, Watched};
 use super::{Datum, Input, State, scalar};
+use crate::engine::formula::{Formulas, Shape};
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::ir::{
     Access, Binary, Block, Definition, Effects, Flags, Flow, Function, Kind, Loop, Op, Size, Type, Value,
@@ -140,6 +141,15 @@ impl<'f, 'a> Machine<'f, 'a> {
     pub fn watch(&mut self, value: Value, within: Loop) {
         if !self.state.watched.iter().any(|watched| (watched.value, watched.within) == (value, within)) {
             self.state.watched.push(Watched { value, within, first: None, changed: false });
+        }
+    }
+
+    /// Watches each value whose first result one of `formulas` names.
+    pub fn watch_firsts(&mut self, formulas: &Formulas) {
+        for (_, node) in formulas.iter() {
+            if let Shape::First(value, l) = node.shape {
+                self.watch(value, l);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::Datum;
 use crate::engine::ir::{Loop, Value};
 
 /// The latest result of every value, and the round of every loop.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State {
     pub(super) results: Vec<Slot>,
     pub(super) loops: Vec<Rounds>,
@@ -29,6 +29,7 @@ pub(super) struct Rounds {
     pub total: u64,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Watched {
     pub value: Value,
     pub within: Loop,
@@ -37,6 +38,14 @@ pub(super) struct Watched {
 }
 
 impl State {
+    /// Becomes a copy of `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &State) {
+        self.results.clone_from(&other.results);
+        self.loops.clone_from(&other.loops);
+        self.watched.clone_from(&other.watched);
+        (self.steps, self.vscale) = (other.steps, other.vscale);
+    }
+
     /// The latest result of `value`.
     #[inline]
     pub fn datum(&self, value: Value) -> Datum {

@@ -84,7 +84,7 @@ impl Spelling {
     }
 
     /// The least and the greatest number of terms that it takes.
-    pub(super) fn arity(self) -> (usize, usize) {
+    pub(crate) fn arity(self) -> (usize, usize) {
         match self.operator(Unsigned) {
             Extend(_) | Trunc | Ctlz | Cttz | Ctpop => (1, 1),
             Add | Mul | Min(_) | Max(_) | MinSeq => (2, usize::MAX),

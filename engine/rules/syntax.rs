@@ -17,7 +17,7 @@ pub struct Sexp {
 
 impl Sexp {
     /// Reads the one expression that fills `place`.
-    pub(super) fn parse(place: &Place) -> Checked<Sexp> {
+    pub(crate) fn parse(place: &Place) -> Checked<Sexp> {
         let mut reader = Reader { place, at: place.span.start };
         let sexp = reader.expression(0)?;
         match reader.peek() {

@@ -2,10 +2,12 @@
 
 mod analyze;
 mod arguments;
+mod check;
 mod compare;
 mod completions;
 mod console;
 mod output;
+mod rules_check;
 
 use std::io;
 use std::process::ExitCode;
@@ -30,7 +32,16 @@ struct Cli {
 enum Command {
     Analyze(analyze::Analyze),
     Compare(compare::Compare),
+    Check(check::Check),
+    #[command(subcommand)]
+    Rules(Rules),
     Completions(completions::Completions),
+}
+
+/// Work on rule files
+#[derive(Subcommand)]
+enum Rules {
+    Check(rules_check::RulesCheck),
 }
 
 /// How a command that ran to its end turned out. The number is the exit status.
@@ -71,6 +82,8 @@ fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
     match command {
         Command::Analyze(analyze) => analyze.run(started),
         Command::Compare(compare) => compare.run(),
+        Command::Check(check) => check.run(),
+        Command::Rules(Rules::Check(check)) => check.run(),
         Command::Completions(completions) => completions.run(),
     }
 }

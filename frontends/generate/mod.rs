@@ -9,9 +9,13 @@ mod counters;
 mod exits;
 mod expressions;
 mod loops;
+mod recurrences;
+mod variation;
 
 use builder::Builder;
 use fastrand::Rng;
+pub use recurrences::{RECURRENCES, recurrence};
+pub use variation::{narrowed, varied};
 
 const PRELUDE: &str = r#"@table = internal constant [9 x i8] c"\02\07\01\08\02\08\01\09\00"
 @array = internal global [12 x i8] zeroinitializer

@@ -1,0 +1,162 @@
+//! Statements about bits and numbers, in which the checker says what a rule claims.
+//!
+//! Every width is fixed, and a statement is a node of width 1. Numbers do not wrap.
+
+use smallvec::SmallVec;
+
+use super::recording::Timed;
+use crate::engine::int::{Int, Sign, Width};
+use crate::engine::operator::Operator;
+
+/// A node of a [`Logic`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Id(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Bits(Width),
+    Number,
+}
+
+pub const TRUTH: Sort = Sort::Bits(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Sum,
+    Difference,
+    Product,
+    /// Rounded down. It has no value unless the divisor is positive.
+    Quotient,
+    Less,
+    Equal,
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    /// It ranges over all values of its sort.
+    Variable(usize),
+    /// A number is held as 128 signed bits.
+    Constant(Int),
+    Apply(Operator, SmallVec<[Id; 3]>),
+    /// Bits as a number.
+    Read(Sign, Id),
+    /// The low bits of a number.
+    Wrap(Id),
+    Arithmetic(Arithmetic, Id, Id),
+    /// Something that only a run gives a value.
+    Timed(Timed),
+}
+
+/// Gives values to the leaves.
+pub trait World {
+    fn variable(&self, index: usize) -> Option<Int>;
+    fn timed(&mut self, logic: &Logic, timed: &Timed) -> Option<Int>;
+}
+
+impl World for &[Int] {
+    fn variable(&self, index: usize) -> Option<Int> {
+        self.get(index).copied()
+    }
+
+    fn timed(&mut self, _: &Logic, _: &Timed) -> Option<Int> {
+        None
+    }
+}
+
+pub fn number(value: i128) -> Int {
+    Int::new(value as u128, 128)
+}
+
+/// Nodes, operands first.
+#[derive(Clone, Debug, Default)]
+pub struct Logic {
+    pub nodes: Vec<(Node, Sort)>,
+}
+
+impl Logic {
+    pub fn add(&mut self, node: Node, sort: Sort) -> Id {
+        self.nodes.push((node, sort));
+        Id(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn sort(&self, id: Id) -> Sort {
+        self.nodes[id.0 as usize].1
+    }
+
+    pub fn constant(&mut self, value: i128, sort: Sort) -> Id {
+        let int = if let Sort::Bits(width) = sort { Int::new(value as u128, width) } else { number(value) };
+        self.add(Node::Constant(int), sort)
+    }
+
+    pub fn apply(&mut self, operator: Operator, sort: Sort, operands: &[Id]) -> Id {
+        self.add(Node::Apply(operator, operands.into()), sort)
+    }
+
+    pub fn arithmetic(&mut self, arithmetic: Arithmetic, left: Id, right: Id) -> Id {
+        let sort = if matches!(arithmetic, Arithmetic::Less | Arithmetic::Equal) { TRUTH } else { Sort::Number };
+        self.add(Node::Arithmetic(arithmetic, left, right), sort)
+    }
+
+    pub fn not(&mut self, statement: Id) -> Id {
+        let falsehood = self.constant(0, TRUTH);
+        self.apply(Operator::Eq, TRUTH, &[statement, falsehood])
+    }
+
+    pub fn all(&mut self, statements: &[Id]) -> Id {
+        let truth = self.constant(1, TRUTH);
+        statements.iter().fold(truth, |earlier, &next| self.apply(Operator::And, TRUTH, &[earlier, next]))
+    }
+
+    pub fn equal(&mut self, left: Id, right: Id) -> Id {
+        match self.sort(left) {
+            Sort::Number => self.arithmetic(Arithmetic::Equal, left, right),
+            Sort::Bits(_) => self.apply(Operator::Eq, TRUTH, &[left, right]),
+        }
+    }
+
+    /// The value of a node. There is none where it depends on poison or a number needs more than 128 bits.
+    pub fn evaluate(&self, id: Id, world: &mut impl World) -> Option<Int> {
+        let (node, sort) = &self.nodes[id.0 as usize];
+        let width = if let Sort::Bits(width) = *sort { width } else { 128 };
+        match *node {
+            Node::Variable(index) => world.variable(index),
+            Node::Constant(int) => Some(int),
+            Node::Timed(ref timed) => world.timed(self, timed),
+            Node::Wrap(operand) => Some(Int::new(self.evaluate(operand, world)?.unsigned(), width)),
+            Node::Read(sign, operand) => {
+                let read = self.evaluate(operand, world)?.resize(sign, 128);
+                (sign == Sign::Signed || read.signed() >= 0).then_some(read)
+            }
+            Node::Apply(Operator::Select, ref operands) => {
+                self.evaluate(operands[if self.evaluate(operands[0], world)?.is_zero() { 2 } else { 1 }], world)
+            }
+            Node::Apply(operator @ (Operator::And | Operator::Or), ref operands) if width == 1 => {
+                let decisive = Some(Int::truth(operator == Operator::Or));
+                let first = self.evaluate(operands[0], world);
+                let second = if first == decisive { first } else { self.evaluate(operands[1], world) };
+                if second == decisive { second } else { first.and(second) }
+            }
+            Node::Apply(operator, ref operands) => {
+                let first = self.evaluate(operands[0], world)?;
+                let second = operands.get(1).map_or(Some(first), |&second| self.evaluate(second, world))?;
+                Some(operator.apply(width, &[first, second][..operands.len()]))
+            }
+            Node::Arithmetic(arithmetic, left, right) => {
+                let (left, right) = (self.evaluate(left, world)?.signed(), self.evaluate(right, world)?.signed());
+                match arithmetic {
+                    Arithmetic::Sum => left.checked_add(right).map(number),
+                    Arithmetic::Difference => left.checked_sub(right).map(number),
+                    Arithmetic::Product => left.checked_mul(right).map(number),
+                    Arithmetic::Quotient => (right > 0).then(|| number(left.div_euclid(right))),
+                    Arithmetic::Less => Some(Int::truth(left < right)),
+                    Arithmetic::Equal => Some(Int::truth(left == right)),
+                }
+            }
+        }
+    }
+
+    /// Whether a statement is true, or false, or neither.
+    pub fn decide(&self, statement: Id, world: &mut impl World) -> Option<bool> {
+        self.evaluate(statement, world).map(|truth| !truth.is_zero())
+    }
+}

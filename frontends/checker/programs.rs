@@ -1,0 +1,205 @@
+//! Looks for functions in which derivation rules fire, and holds their facts against runs.
+//!
+//! Functions come from the examples, from the generators, and from varying those in which a rule has fired.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::answers::shown_input;
+use super::{Refutation, RuleCheck, Status};
+use crate::engine::Analysis;
+use crate::engine::answer::Detail;
+use crate::engine::check::{Held, Refuted, has_meaning, hold_facts};
+use crate::engine::interpret::Effort;
+use crate::engine::ir::{Flow, promote};
+use crate::engine::rules::{Conclusion, RuleId, RuleSet};
+use crate::engine::trace::Trace;
+use crate::generate;
+use crate::llvm::{Arena, Module};
+
+/// Loops that the generators seldom make, as modules between lines of dashes.
+const EXAMPLES: &str = include_str!("../../rules/examples.ll");
+
+/// The functions that are tried before the results are looked at.
+const BATCH: usize = 64;
+/// The most functions that are analysed, at effort 1, and how many more for each rule.
+const PROGRAMS: (usize, usize) = (1200, 20);
+/// At effort 1, the functions that are run for all rules together, and the fewest for one.
+const QUOTA: (u64, u64) = (600, 25);
+/// The functions that are kept for each rule, to be varied.
+const POOL: usize = 16;
+
+#[derive(Default)]
+struct Progress {
+    fired_in: Vec<Arc<str>>,
+    exercised: u64,
+    /// Set once there is no point in going on.
+    settled: Option<Status>,
+}
+
+/// What one module showed.
+#[derive(Default)]
+struct Outcome {
+    fired: FxHashSet<RuleId>,
+    exercised: Vec<RuleId>,
+    settled: Vec<(RuleId, Status)>,
+}
+
+/// Analyses each well-formed function of `text` with tracing on, and passes on its text too.
+fn trace_module(rules: &RuleSet, text: &str, mut visit: impl FnMut(&mut Analysis, Trace, &str)) {
+    let Ok(module) = Module::parse(text.as_bytes()) else { return };
+    for (index, place) in module.functions().iter().enumerate() {
+        let arena = Arena::new();
+        let Ok((mut function, body)) = module.function(index, &arena) else { continue };
+        let flow = Flow::new(&function);
+        body.check_dominance(&flow);
+        if body.verify(&function).is_ok() {
+            promote(&mut function, &flow);
+            let mut analysis = Analysis::new(rules, &function, &flow, &[]);
+            analysis.start_trace();
+            analysis.answers(Detail::Values);
+            let trace = analysis.take_trace();
+            visit(&mut analysis, trace, &text[place.span.clone()]);
+        }
+    }
+}
+
+fn try_module(rules: &RuleSet, text: &str, chosen: &[RuleId], wanted: &FxHashSet<RuleId>, seed: u64) -> Outcome {
+    let mut outcome = Outcome::default();
+    trace_module(rules, text, |analysis, trace, function_text| {
+        let fired = trace.derivations.iter().map(|derivation| derivation.rule).filter(|rule| wanted.contains(rule));
+        if fired.clone().next().is_none() {
+            return;
+        }
+        outcome.fired.extend(fired);
+        let effort = Effort { steps: 12_000, steps_per_run: 1200, seed };
+        let Held { exercised, unsupported, refuted } =
+            hold_facts(analysis, &trace.derivations, |rule| wanted.contains(&rule), effort);
+        outcome.exercised.extend(exercised);
+        outcome.settled.extend(
+            unsupported.into_iter().filter(|(rule, _)| wanted.contains(rule)).map(|(rule, part)| (rule, part.into())),
+        );
+        if let Some(Refuted { rule, rests_on, mut counterexample, choices }) = refuted {
+            // The rules that are not being checked are taken to be true.
+            let rests_on = rests_on.filter(|_| !chosen.contains(&rule));
+            if rests_on.is_some() {
+                counterexample.outcome =
+                    format!("`{}` goes on from it, and {}", rules[rule].name, counterexample.outcome);
+            }
+            let rule = rests_on.unwrap_or(rule);
+            let run = Some((function_text.trim_end().into(), shown_input(analysis.function(), &choices)));
+            outcome.settled.push((rule, Status::Refuted(Box::new(Refutation { counterexample, run }))));
+        }
+    });
+    outcome
+}
+
+fn examples(check: &RuleCheck) -> Vec<Arc<str>> {
+    let written = check.examples.iter().map(String::as_str).chain(EXAMPLES.split("\n; ---"));
+    let with_narrow = written.flat_map(|text| [text.into(), generate::narrowed(text, check.seed)]);
+    let mut all: Vec<Arc<str>> = with_narrow.map(Arc::from).collect();
+    all.dedup();
+    all
+}
+
+fn fresh(dice: &mut Rng) -> Arc<str> {
+    if dice.u8(..4) == 0 {
+        generate::recurrence(dice.u64(..generate::RECURRENCES))
+    } else {
+        generate::module(dice.u64(..))
+    }
+    .into()
+}
+
+pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) -> Vec<(RuleId, Status)> {
+    let mut progress: BTreeMap<_, _> =
+        chosen.iter().map(|&id| (id, Progress { settled: lacks_meaning(rules, id), ..Progress::default() })).collect();
+    let quota = (QUOTA.0 / chosen.len().max(1) as u64).max(QUOTA.1) * u64::from(check.effort);
+    let (mut dice, mut batch) = (Rng::with_seed(check.seed), examples(check));
+    for _ in 0..(PROGRAMS.0 + PROGRAMS.1 * chosen.len()) * check.effort as usize / BATCH {
+        let open = progress.iter().filter(|(_, rule)| rule.settled.is_none() && rule.exercised < quota);
+        let wanted: FxHashSet<_> = open.clone().map(|(&id, _)| id).collect();
+        if wanted.is_empty() {
+            break;
+        }
+        let pools: Vec<_> = open.map(|(_, rule)| &rule.fired_in).filter(|pool| !pool.is_empty()).collect();
+        while batch.len() < BATCH {
+            // Rules that have not fired yet depend on fresh functions.
+            let pool = pools.get(dice.usize(..wanted.len() + 1 + wanted.len() / 2));
+            let parent = pool.map(|pool| &pool[dice.usize(..pool.len())]);
+            batch.push(match parent {
+                Some(parent) => generate::varied(parent, dice.u64(..)).into(),
+                None => fresh(&mut dice),
+            });
+        }
+        let seed = dice.u64(..);
+        let outcomes = check.in_parallel(&batch, |text| try_module(rules, text, chosen, &wanted, seed));
+        for (text, outcome) in batch.drain(..).zip(outcomes) {
+            note(&mut progress, &mut dice, &text, outcome);
+        }
+    }
+    let status = |Progress { fired_in, exercised, settled }| match settled {
+        Some(status) => status,
+        None if exercised > 0 => Status::Ran(exercised),
+        None if fired_in.is_empty() => Status::Unchecked("its premises held in no test".into()),
+        None => Status::Unchecked("no run came to the facts that it derived".into()),
+    };
+    progress.into_iter().map(|(id, progress)| (id, status(progress))).collect()
+}
+
+fn lacks_meaning(rules: &RuleSet, id: RuleId) -> Option<Status> {
+    let Conclusion::Fact { relation, .. } = rules[id].conclusion else { return None };
+    (!has_meaning(&rules[relation]))
+        .then(|| Status::Unchecked(format!("relation `{}` does not say what it `means`", rules[relation].name)))
+}
+
+fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, text: &Arc<str>, outcome: Outcome) {
+    for (id, rule) in progress.iter_mut().filter(|(id, _)| outcome.fired.contains(id)) {
+        let is_exercised = outcome.exercised.contains(id);
+        rule.exercised += u64::from(is_exercised);
+        if rule.fired_in.len() < POOL {
+            rule.fired_in.push(text.clone());
+        } else if is_exercised {
+            // Short functions make for quick runs, telling changes and readable counterexamples.
+            let (first, second) = (dice.usize(..POOL), dice.usize(..POOL));
+            let longer = std::cmp::max_by_key(first, second, |&index| rule.fired_in[index].len());
+            rule.fired_in[longer] = text.clone();
+        }
+    }
+    let length = |status: &Status| {
+        if let Status::Refuted(refuted) = status {
+            refuted.run.as_ref().map_or(0, |run| run.0.len())
+        } else {
+            usize::MAX
+        }
+    };
+    for (id, status) in outcome.settled {
+        let settled = &mut progress.entry(id).or_default().settled;
+        if settled.as_ref().is_none_or(|earlier| length(&status) < length(earlier)) {
+            *settled = Some(status);
+        }
+    }
+}
+
+pub fn idle_rules(check: &RuleCheck, rules: &RuleSet, generated: u64) -> Vec<RuleId> {
+    let mut dice = Rng::with_seed(check.seed);
+    let programs: Vec<_> = examples(check).into_iter().chain((0..generated).map(|_| fresh(&mut dice))).collect();
+    let fired = check.in_parallel(&programs, |text| {
+        let mut fired = FxHashSet::default();
+        trace_module(rules, text, |_, trace, _| {
+            fired.extend(
+                trace
+                    .derivations
+                    .iter()
+                    .map(|derivation| derivation.rule)
+                    .chain(trace.rewrites.iter().map(|step| step.rule)),
+            );
+        });
+        fired
+    });
+    let fired: FxHashSet<_> = fired.into_iter().flatten().collect();
+    rules.rules().map(|(id, _)| id).filter(|id| !fired.contains(id)).collect()
+}

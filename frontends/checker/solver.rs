@@ -1,0 +1,90 @@
+//! Proves rewrites with z3.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use super::Status;
+use crate::diagnostic::Diagnostic;
+use crate::engine::check::{Obligation, proof_obligations};
+use crate::engine::int::{Int, Width};
+use crate::engine::rules::{Rule, RuleSet};
+
+/// The program `z3`.
+#[derive(Clone, Debug)]
+pub struct Solver {
+    /// Where it is.
+    pub program: PathBuf,
+    /// How long it may take over one question.
+    pub patience: Duration,
+}
+
+/// A running solver, which ends when this is dropped.
+struct Session(Child);
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+impl Session {
+    /// Sends commands, and reads the lines that they print.
+    fn ask(&mut self, commands: &str) -> std::io::Result<String> {
+        let (Some(input), Some(output)) = (&mut self.0.stdin, &mut self.0.stdout) else { return Ok(String::new()) };
+        input.write_all(format!("{commands}(echo \"done\")\n").as_bytes())?;
+        let lines = BufReader::new(output).lines();
+        lines.take_while(|line| !line.as_ref().is_ok_and(|line| line.trim() == "done")).collect()
+    }
+
+    fn model(&mut self, obligation: &Obligation) -> std::io::Result<Option<Vec<Int>>> {
+        let values = (0..obligation.variables()).map(|index| self.ask(&format!("(eval v{index} :completion true)\n")));
+        let parse = |literal: &String| {
+            let (digits, bits) =
+                literal.strip_prefix("#x").map(|hex| (hex, 4)).or_else(|| Some((literal.strip_prefix("#b")?, 1)))?;
+            Some(Int::new(u128::from_str_radix(digits, 1 << bits).ok()?, (digits.len() * bits).min(128) as Width))
+        };
+        Ok(values.collect::<Result<Vec<_>, _>>()?.iter().map(parse).collect())
+    }
+}
+
+impl Solver {
+    /// The widths at which rewrites are proved.
+    pub const WIDTHS: [Width; 4] = [8, 16, 32, 64];
+
+    /// Proves a rule that has passed so many `tests`, at one width after another.
+    pub(super) fn prove(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> Result<Status, Diagnostic> {
+        let failure =
+            |error| Diagnostic::error(format!("{} failed on rule `{}`: {error}", self.program.display(), rule.name));
+        self.prove_in_session(rules, rule, tests).map_err(failure)
+    }
+
+    fn prove_in_session(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> std::io::Result<Status> {
+        let mut command = Command::new(&self.program);
+        command.arg("-in").arg(format!("-t:{}", self.patience.as_millis().max(1)));
+        let mut session = Session(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
+        let mut proved = Vec::new();
+        'widths: for width in Solver::WIDTHS {
+            let Ok(obligations) = proof_obligations(rules, rule, width) else { break };
+            for obligation in &obligations {
+                match session.ask(&format!("(push)\n{}(check-sat-using qfbv)\n", obligation.script))?.trim() {
+                    "unsat" => drop(session.ask("(pop)\n")?),
+                    "sat" => match session.model(obligation)?.and_then(|model| obligation.confirm(&model)) {
+                        Some(counterexample) => return Ok(counterexample.into()),
+                        None => {
+                            return Ok(Status::Unchecked(format!(
+                                "the solver finds a fault at {width} bits that no test confirms"
+                            )));
+                        }
+                    },
+                    reply if reply.contains("unknown") || reply.contains("canceled") => break 'widths,
+                    reply => return Err(std::io::Error::other(format!("it replied \"{reply:.200}\""))),
+                }
+            }
+            proved.extend((!obligations.is_empty()).then_some(width));
+        }
+        Ok(if proved.is_empty() { Status::TimedOut(tests) } else { Status::Proved(proved) })
+    }
+}

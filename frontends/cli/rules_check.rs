@@ -1,0 +1,121 @@
+//! `backedge rules check`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use backedge::checker::{RuleCheck, Solver, Status};
+use backedge::diagnostic::Diagnostic;
+use backedge::engine::rules::{Conclusion, RuleId, RuleSet};
+use backedge::input::{Input, rule_files};
+use clap::Args;
+
+use crate::arguments::RuleArguments;
+use crate::{Failure, Outcome, console};
+
+/// Test rules, prove rewrites if z3 is installed, and show a counterexample for each false one
+#[derive(Args, Clone, Debug, Default)]
+pub struct RulesCheck {
+    /// RON files or folders of them [default: the rules that are loaded]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only this rule
+    #[arg(long, value_name = "NAME")]
+    pub rule: Vec<String>,
+    /// Small functions in which the rules fire, to be run and varied too
+    #[arg(long, value_name = "PATH")]
+    pub on: Vec<PathBuf>,
+    /// Run this many times as many loops [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub effort: Option<u32>,
+    /// Another seed gives other tests
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How long z3 may take over one question; 0 leaves it out [default: 200]
+    #[arg(long, value_name = "MILLISECONDS")]
+    pub solver_time: Option<u32>,
+    /// Exit with status 1 if a rule is unchecked, too
+    #[arg(long)]
+    pub strict: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub rules: RuleArguments,
+}
+
+impl RulesCheck {
+    pub fn run(&self) -> Result<Outcome, Failure> {
+        let rules =
+            RuleArguments { rules: [&self.rules.rules[..], &self.paths].concat(), ..self.rules.clone() }.load()?;
+        let patience = Duration::from_millis(self.solver_time.unwrap_or(200).into());
+        let solver =
+            which::which("z3").ok().filter(|_| !patience.is_zero()).map(|program| Solver { program, patience });
+        let read = |input: &Input| input.load().map(|unit| String::from_utf8_lossy(unit.module().text()).into_owned());
+        let examples = Input::find(&self.on, &[]).iter().map(read).collect::<Result<_, _>>()?;
+        let check = RuleCheck { solver, examples, effort: self.effort.unwrap_or(1), seed: self.seed, jobs: self.jobs };
+        let statuses = check.run(&rules, &self.chosen(&rules)?)?;
+
+        let written = report(&rules, &statuses, check.solver.is_none() && !patience.is_zero());
+        let fails = |status: &Status| {
+            matches!(status, Status::Refuted(_)) || (self.strict && matches!(status, Status::Unchecked(_)))
+        };
+        if statuses.iter().any(|(_, status)| fails(status)) {
+            Ok(Outcome::Finding)
+        } else {
+            Ok(written.map(|()| Outcome::Done)?)
+        }
+    }
+
+    fn chosen(&self, rules: &RuleSet) -> Result<Vec<RuleId>, Diagnostic> {
+        let files = rule_files(&self.paths)?;
+        let in_files = rules
+            .rules()
+            .filter(|(_, rule)| self.paths.is_empty() || files.iter().any(|file| *rule.place.file == *file));
+        let chosen: Vec<_> = in_files
+            .filter(|(_, rule)| self.rule.is_empty() || self.rule.iter().any(|name| **name == *rule.name))
+            .collect();
+        match self.rule.iter().find(|name| chosen.iter().all(|(_, rule)| ***name != *rule.name)) {
+            Some(name) => Err(Diagnostic::error(format!("there is no rule named `{name}` to check"))),
+            None => Ok(chosen.into_iter().map(|(id, _)| id).collect()),
+        }
+    }
+}
+
+fn report(rules: &RuleSet, statuses: &[(RuleId, Status)], lacks_solver: bool) -> io::Result<()> {
+    const WORDS: [&str; 5] = ["proved", "tested", "timed out", "unchecked", "refuted"];
+    let (mut out, mut totals) = (io::BufWriter::new(io::stdout().lock()), [0; WORDS.len()]);
+    let is_rewrite = |id: RuleId| matches!(rules[id].conclusion, Conclusion::Rewrite { .. });
+    let column = statuses.iter().map(|&(id, _)| rules[id].name.len()).max().unwrap_or(0);
+    for (id, status) in statuses {
+        let (kind, detail) = match status {
+            Status::Proved(widths) => {
+                (0, format!("at {} bits", widths.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")))
+            }
+            Status::Tested(tests) => (1, format!("on {tests} values")),
+            Status::Ran(tests) => (1, format!("in {tests} function{}", if *tests == 1 { "" } else { "s" })),
+            Status::TimedOut(tests) => (2, format!("tested on {tests} values")),
+            Status::Unchecked(reason) => (3, reason.clone()),
+            Status::Refuted(_) => (4, format!("{}:{}", rules[*id].place.file.name, rules[*id].place.line())),
+        };
+        totals[kind] += 1;
+        writeln!(out, "{:9}  {:column$}  {detail}", WORDS[kind], rules[*id].name)?;
+    }
+    for (id, status) in statuses {
+        if let Status::Refuted(refutation) = status {
+            writeln!(out, "\n{}", refutation.diagnostic(&rules[*id]).render(console::has_colour()))?;
+        }
+    }
+    let totals: Vec<_> = totals.iter().zip(WORDS).map(|(count, word)| format!("{count} {word}")).collect();
+    writeln!(out, "\n{}", totals.join(", "))?;
+    let rewrites = statuses.iter().filter(|&&(id, _)| is_rewrite(id));
+    let proved =
+        rewrites.clone().filter(|(_, status)| matches!(status, Status::Proved(widths) if widths.contains(&32))).count();
+    match rewrites.count() {
+        0 => {}
+        _ if lacks_solver => writeln!(out, "With z3 on the PATH, rewrites are also proved.")?,
+        count => writeln!(out, "{proved} of {count} rewrites are proved at 32 bits")?,
+    }
+    out.flush()
+}
