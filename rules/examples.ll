@@ -1,0 +1,188 @@
+; Small loops for rules that the generators seldom reach. `backedge rules check` runs each as it stands, with narrower
+; types and with small changes. A line that starts with "; ---" begins a new module.
+; --- A recurrence of degree two meets zero.
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %sum = phi i8 [ -10, %entry ], [ %sum.next, %loop ]
+  %step = phi i8 [ 1, %entry ], [ %step.next, %loop ]
+  %sum.next = add i8 %sum, %step
+  %step.next = add i8 %step, 1
+  %stay = icmp ne i8 %sum, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- Two indexes move towards each other.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %low = phi i4 [ %a, %entry ], [ %low.next, %loop ]
+  %high = phi i4 [ %b, %entry ], [ %high.next, %loop ]
+  %low.next = add i4 %low, 1
+  %high.next = add i4 %high, -1
+  %stay = icmp ult i4 %low, %high
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- A counter with a long stride indexes an array.
+target datalayout = "e-p:16:16"
+define void @f(ptr %p, i16 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %item = getelementptr inbounds nuw [4 x i8], ptr %p, i16 %i
+  store i8 0, ptr %item
+  %next = add i16 %i, 3
+  %stay = icmp ult i16 %next, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- The limit is loaded again, and a store may change it.
+define void @f(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  store i8 %i, ptr %q
+  %next = add i8 %i, 1
+  %limit = load i8, ptr %p
+  %stay = icmp ult i8 %next, %limit
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- A counter lives in memory.
+define void @f(ptr %p, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = load i4, ptr %p
+  %next = add i4 %i, 1
+  store i4 %next, ptr %p
+  %stay = icmp ult i4 %i, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- A list is walked, and then a loop has no exit.
+define void @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %node = phi ptr [ %p, %entry ], [ %next, %loop ]
+  %next = load ptr, ptr %node
+  %stay = icmp ne ptr %node, null
+  br i1 %stay, label %loop, label %spin
+spin:
+  br label %spin
+}
+; --- The only way out is an exception.
+define void @f() personality ptr null {
+entry:
+  br label %loop
+loop:
+  invoke void @g() to label %loop unwind label %exit
+exit:
+  %caught = landingpad i8 cleanup
+  ret void
+}
+declare void @g()
+; --- A flagged counter must meet its limit, because an inner loop ends.
+define void @f(i4 %a, i4 %b, i4 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %latch ]
+  br label %inner
+inner:
+  %j = phi i4 [ 0, %loop ], [ %j.next, %inner ]
+  %j.next = add i4 %j, 1
+  %more = icmp ult i4 %j, %c
+  br i1 %more, label %inner, label %latch
+latch:
+  %next = add nuw i4 %i, 3
+  %stay = icmp ne i4 %next, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- The same, where the inner loop promises to end.
+define void @f(i4 %a, i4 %b, i4 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %latch ]
+  br label %inner
+inner:
+  %j = phi i4 [ 0, %loop ], [ %j.next, %inner ]
+  %j.next = add i4 %j, %i
+  %more = icmp ne i4 %j, %c
+  br i1 %more, label %inner, label %latch, !llvm.loop !0
+latch:
+  %next = add nuw i4 %i, 3
+  %stay = icmp ne i4 %next, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+; --- A product with a flag is extended, and a quotient is tested.
+define void @f(i4 %a, i4 %b, i8 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %latch ]
+  %even = phi i8 [ 0, %entry ], [ %even.next, %latch ]
+  %scaled = mul nuw i4 %i, %a
+  %wide = zext i4 %scaled to i8
+  %inside = icmp ult i8 %wide, %c
+  br i1 %inside, label %latch, label %exit
+latch:
+  %next = add nuw i4 %i, 1
+  %even.next = add nuw i8 %even, 4
+  %half = udiv i8 %even.next, 2
+  %stay = icmp ult i8 %half, 9
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- The limit is a fixed distance from the start, unless that wraps.
+define void @f(i4 %a) {
+entry:
+  %limit = add i4 %a, 3
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %stay = icmp ult i4 %i, %limit
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; --- The offset of a row is checked against the length.
+define void @f(i4 %a, i4 %b) {
+entry:
+  %rows = udiv i4 %a, %b
+  %empty = icmp eq i4 %b, 0
+  br i1 %empty, label %exit, label %loop
+loop:
+  %row = phi i4 [ 0, %entry ], [ %next, %latch ]
+  %stay = icmp ult i4 %row, %rows
+  br i1 %stay, label %body, label %exit
+body:
+  %offset = mul i4 %row, %b
+  %inside = icmp ult i4 %offset, %a
+  br i1 %inside, label %latch, label %exit
+latch:
+  %next = add i4 %row, 1
+  br label %loop
+exit:
+  ret void
+}

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use crate::engine::Analysis;
 use crate::engine::int::Sign;
 use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
+use crate::engine::operator::Operator;
 use crate::engine::prover::NumberId;
 use crate::engine::terms::{Head, Linear, Term};
-use crate::engine::operator::Operator;
 
 /// Only so many instructions of a loop are searched for accesses.
 const MAX_SCANNED: usize = 256;
@@ -69,7 +69,9 @@ impl Analysis<'_, '_> {
             // A test on the next value has already asked for its term.
             let mut nexts = self.inputs(id, phi, true).into_iter().filter_map(|next| self.lowered.known(next));
             if nexts.any(|next| self.terms.difference(term, next).parts.is_empty())
-                && self.term(phi).is_some_and(|own| self.terms.head(own) == Head::Leaf(phi) && !self.terms.difference(term, own).parts.is_empty())
+                && self.term(phi).is_some_and(|own| {
+                    self.terms.head(own) == Head::Leaf(phi) && !self.terms.difference(term, own).parts.is_empty()
+                })
             {
                 found.push(phi);
             }

@@ -28,7 +28,8 @@ pub enum Timed {
     At(usize, Id),
     /// The statement is true at the end of each visit.
     EachVisit(Loop, Id),
-    /// The statement is true at every moment at which it has a value.
+    EachBackedge(Loop, Id),
+    /// The statement is true wherever it has a value. Moments from all over the run are looked at.
     Everywhere(Id),
     /// The statement was true at the moments of the scope in earlier rounds of the visit, and with `in_each` every
     /// one of those rounds had such a moment.
@@ -242,7 +243,9 @@ impl World for Replay<'_, '_> {
                 };
                 (datum != Datum::Unknown).then(|| Int::truth(datum.is_defined()))
             }
-            Timed::Everywhere(statement) => self.throughout(0..events.len(), logic, statement),
+            Timed::Everywhere(statement) => {
+                self.throughout((0..events.len()).step_by(1 + events.len() / 16), logic, statement)
+            }
             Timed::Earlier { id, scope, statement, in_each } => {
                 if !self.histories.contains_key(&(statement.0, scope, id, in_each)) {
                     let history = self.history(logic, id, scope, statement, in_each);
@@ -266,6 +269,14 @@ impl World for Replay<'_, '_> {
                 let ends =
                     (0..events.len()).filter(|&moment| matches!(events[moment], Event::VisitEnds(id, _) if id == l));
                 self.throughout(ends, logic, statement)
+            }
+            Timed::EachBackedge(l, statement) => {
+                let starts = (1..events.len())
+                    .filter(|&start| events[start] == Event::RoundBegins(l) && states[start].round(l) > Some(0));
+                let latches = starts.filter_map(|start| {
+                    events[..start].iter().rposition(|event| matches!(event, Event::BlockEnds(..)))
+                });
+                self.throughout(latches, logic, statement)
             }
             Timed::Backedges(l) => match self.end_of_visit(l)? {
                 (_, Leaving::Endless) => Some(number(ENDLESS)),

@@ -16,6 +16,7 @@ impl<'r> Translator<'r> {
             ("at-end", Meaning::Block(block), []) => Meaning::Scope(self.end_of(block)),
             ("block-of", Meaning::Value(_, block), []) => Meaning::Block(block),
             ("block-of", Meaning::Scope(scope), []) => Meaning::Block(self.scopes[scope].block),
+            ("header", Meaning::Loop(id), []) if let Some(flow) = self.flow => Meaning::Block(flow.header(id)),
             ("outermost", Meaning::Loop(inner), []) if let Some(flow) = self.flow => {
                 Meaning::Loop(flow.loops_around(flow.header(inner)).last().unwrap_or(inner))
             }
@@ -65,6 +66,7 @@ impl<'r> Translator<'r> {
                 (Timed::Defined(id), TRUTH)
             }
             ("at", Meaning::Scope(scope), [claim]) => (Timed::At(scope, self.claim(claim)?), TRUTH),
+            ("each-backedge", Meaning::Loop(id), [claim]) => (Timed::EachBackedge(id, self.claim(claim)?), TRUTH),
             ("each-visit", Meaning::Loop(id), [claim]) => (Timed::EachVisit(id, self.claim(claim)?), TRUTH),
             ("in-each-earlier" | "whenever-earlier", Meaning::Loop(id), [scope, statement])
                 if let Meaning::Scope(scope) = self.expression(scope, None)? =>

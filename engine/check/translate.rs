@@ -139,7 +139,11 @@ impl<'r> Translator<'r> {
                 Meaning::Node(self.variable(Sort::Bits(width)))
             }
             (Some(Type::Number), _) => Meaning::Node(self.variable(Sort::Number)),
-            (Some(Type::Loop), _) => Meaning::AnyLoop(self.variable(Sort::Number)),
+            (Some(Type::Loop), _) => {
+                let (round, below) = (self.variable(Sort::Number), self.logic.constant(-1, Sort::Number));
+                self.provisos.push(self.logic.arithmetic(Arithmetic::Less, below, round));
+                Meaning::AnyLoop(round)
+            }
             (Some(Type::Scope), _) => Meaning::AnyScope(self.logic.constant(1, TRUTH)),
             _ => return unsupported(sexp),
         };
@@ -244,7 +248,7 @@ impl<'r> Translator<'r> {
                     self.arguments(&definition.parameters, arguments, hint.filter(|&hint| hint != TRUTH))?;
                 self.expand(definition, arguments, hint)?
             }
-            ("at-end" | "block-of" | "outermost" | "given", _) => self.place(sexp, name, arguments)?,
+            ("at-end" | "block-of" | "header" | "outermost" | "given", _) => self.place(sexp, name, arguments)?,
             _ => Meaning::Node(self.call(sexp, name, arguments, hint)?),
         })
     }
@@ -271,7 +275,7 @@ impl<'r> Translator<'r> {
                 "?loop" => self.typed(argument, Type::Loop, None)?,
                 "?scope" => self.typed(argument, Type::Scope, None)?,
                 "?condition" | "?test" | "?claim" => Meaning::Node(self.of_sort(argument, TRUTH)?),
-                "?number" | "?way" => Meaning::Node(self.of_sort(argument, Sort::Number)?),
+                "?number" | "?way" | "?ahead" | "?floor" => Meaning::Node(self.of_sort(argument, Sort::Number)?),
                 _ => {
                     let meaning = self.expression(argument, like)?;
                     like = if let Meaning::Node(id) = meaning { Some(self.logic.sort(id)) } else { like };

@@ -114,7 +114,8 @@ impl Analysis<'_, '_> {
         let is_left = self.terms.head(fact.left) == Head::Apply(Operator::Div(Sign::Unsigned));
         let (quotient, bound) = if is_left { (fact.left, fact.right) } else { (fact.right, fact.left) };
         (self.terms.head(quotient) == Head::Apply(Operator::Div(Sign::Unsigned))).then_some(())?;
-        let (bound, divisor) = (self.terms.value(bound)?, self.terms.value(self.terms.operand(quotient, 1))?.unsigned());
+        let (bound, divisor) =
+            (self.terms.value(bound)?, self.terms.value(self.terms.operand(quotient, 1))?.unsigned());
         // The quotient is below `edge`, or at least `edge`.
         let (edge, is_below) = match fact.comparison {
             Operator::Ne if bound.is_zero() => (1, false),

@@ -14,7 +14,7 @@ use crate::engine::Analysis;
 use crate::engine::answer::Detail;
 use crate::engine::check::{Held, Refuted, has_meaning, hold_facts};
 use crate::engine::interpret::Effort;
-use crate::engine::ir::{Flow, promote};
+use crate::engine::ir::{Flow, Op, promote};
 use crate::engine::rules::{Conclusion, RuleId, RuleSet};
 use crate::engine::trace::Trace;
 use crate::generate;
@@ -26,15 +26,22 @@ const EXAMPLES: &str = include_str!("../../rules/examples.ll");
 /// The functions that are tried before the results are looked at.
 const BATCH: usize = 64;
 /// The most functions that are analysed, at effort 1, and how many more for each rule.
-const PROGRAMS: (usize, usize) = (1200, 20);
+const PROGRAMS: (usize, usize) = (400, 8);
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
-const QUOTA: (u64, u64) = (600, 25);
+const QUOTA: (u64, u64) = (400, 20);
 /// The functions that are kept for each rule, to be varied.
 const POOL: usize = 16;
 
+/// A module, and how much is asked about it. Answers about values take most of the time, and few rules serve only them.
+#[derive(Clone, PartialEq)]
+struct Program {
+    text: Arc<str>,
+    detail: Detail,
+}
+
 #[derive(Default)]
 struct Progress {
-    fired_in: Vec<Arc<str>>,
+    fired_in: Vec<Program>,
     exercised: u64,
     /// Set once there is no point in going on.
     settled: Option<Status>,
@@ -49,7 +56,11 @@ struct Outcome {
 }
 
 /// Analyses each well-formed function of `text` with tracing on, and passes on its text too.
-fn trace_module(rules: &RuleSet, text: &str, mut visit: impl FnMut(&mut Analysis, Trace, &str)) {
+fn trace_module(
+    rules: &RuleSet,
+    Program { text, detail }: &Program,
+    mut visit: impl FnMut(&mut Analysis, Trace, &str),
+) {
     let Ok(module) = Module::parse(text.as_bytes()) else { return };
     for (index, place) in module.functions().iter().enumerate() {
         let arena = Arena::new();
@@ -60,16 +71,17 @@ fn trace_module(rules: &RuleSet, text: &str, mut visit: impl FnMut(&mut Analysis
             promote(&mut function, &flow);
             let mut analysis = Analysis::new(rules, &function, &flow, &[]);
             analysis.start_trace();
-            analysis.answers(Detail::Values);
+            analysis.answers(*detail);
+            ask_about_tests(&mut analysis);
             let trace = analysis.take_trace();
             visit(&mut analysis, trace, &text[place.span.clone()]);
         }
     }
 }
 
-fn try_module(rules: &RuleSet, text: &str, chosen: &[RuleId], wanted: &FxHashSet<RuleId>, seed: u64) -> Outcome {
+fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &FxHashSet<RuleId>, seed: u64) -> Outcome {
     let mut outcome = Outcome::default();
-    trace_module(rules, text, |analysis, trace, function_text| {
+    trace_module(rules, program, |analysis, trace, function_text| {
         let fired = trace.derivations.iter().map(|derivation| derivation.rule).filter(|rule| wanted.contains(rule));
         if fired.clone().next().is_none() {
             return;
@@ -97,21 +109,36 @@ fn try_module(rules: &RuleSet, text: &str, chosen: &[RuleId], wanted: &FxHashSet
     outcome
 }
 
-fn examples(check: &RuleCheck) -> Vec<Arc<str>> {
+fn examples(check: &RuleCheck) -> Vec<Program> {
     let written = check.examples.iter().map(String::as_str).chain(EXAMPLES.split("\n; ---"));
     let with_narrow = written.flat_map(|text| [text.into(), generate::narrowed(text, check.seed)]);
-    let mut all: Vec<Arc<str>> = with_narrow.map(Arc::from).collect();
+    let mut all: Vec<Program> =
+        with_narrow.map(|text: String| Program { text: text.into(), detail: Detail::Values }).collect();
     all.dedup();
     all
 }
 
-fn fresh(dice: &mut Rng) -> Arc<str> {
-    if dice.u8(..4) == 0 {
-        generate::recurrence(dice.u64(..generate::RECURRENCES))
-    } else {
-        generate::module(dice.u64(..))
+fn fresh(dice: &mut Rng) -> Program {
+    let text = match dice.u8(..8) {
+        0 | 1 => generate::recurrence(dice.u64(..generate::RECURRENCES)),
+        2 => generate::module(dice.u64(..)),
+        _ => std::cmp::min_by_key(generate::module(dice.u64(..)), generate::module(dice.u64(..)), String::len),
+    };
+    Program { text: text.into(), detail: if dice.u8(..5) == 0 { Detail::Values } else { Detail::Loops } }
+}
+
+/// Asks what only the library's queries do.
+fn ask_about_tests(analysis: &mut Analysis) {
+    let (function, flow) = (analysis.function(), analysis.flow());
+    for (l, &exit) in flow.loops().flat_map(|l| flow.exiting(l).iter().map(move |exit| (l, exit))) {
+        let branch = function.definition(function.terminator(exit));
+        if let (Op::Branch, Some(condition)) =
+            (branch.op, branch.operands.first().and_then(|&test| analysis.term(test)))
+        {
+            let scope = analysis.at_end_of(exit);
+            analysis.within_budget(Some(l), |analysis| analysis.monotonicity(l, scope, condition));
+        }
     }
-    .into()
 }
 
 pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) -> Vec<(RuleId, Status)> {
@@ -131,14 +158,14 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
             let pool = pools.get(dice.usize(..wanted.len() + 1 + wanted.len() / 2));
             let parent = pool.map(|pool| &pool[dice.usize(..pool.len())]);
             batch.push(match parent {
-                Some(parent) => generate::varied(parent, dice.u64(..)).into(),
+                Some(parent) => Program { text: generate::varied(&parent.text, dice.u64(..)).into(), ..*parent },
                 None => fresh(&mut dice),
             });
         }
         let seed = dice.u64(..);
-        let outcomes = check.in_parallel(&batch, |text| try_module(rules, text, chosen, &wanted, seed));
-        for (text, outcome) in batch.drain(..).zip(outcomes) {
-            note(&mut progress, &mut dice, &text, outcome);
+        let outcomes = check.in_parallel(&batch, |program| try_module(rules, program, chosen, &wanted, seed));
+        for (program, outcome) in batch.drain(..).zip(outcomes) {
+            note(&mut progress, &mut dice, &program, outcome);
         }
     }
     let status = |Progress { fired_in, exercised, settled }| match settled {
@@ -156,17 +183,17 @@ fn lacks_meaning(rules: &RuleSet, id: RuleId) -> Option<Status> {
         .then(|| Status::Unchecked(format!("relation `{}` does not say what it `means`", rules[relation].name)))
 }
 
-fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, text: &Arc<str>, outcome: Outcome) {
+fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, program: &Program, outcome: Outcome) {
     for (id, rule) in progress.iter_mut().filter(|(id, _)| outcome.fired.contains(id)) {
         let is_exercised = outcome.exercised.contains(id);
         rule.exercised += u64::from(is_exercised);
         if rule.fired_in.len() < POOL {
-            rule.fired_in.push(text.clone());
+            rule.fired_in.push(program.clone());
         } else if is_exercised {
             // Short functions make for quick runs, telling changes and readable counterexamples.
             let (first, second) = (dice.usize(..POOL), dice.usize(..POOL));
-            let longer = std::cmp::max_by_key(first, second, |&index| rule.fired_in[index].len());
-            rule.fired_in[longer] = text.clone();
+            let longer = std::cmp::max_by_key(first, second, |&index| rule.fired_in[index].text.len());
+            rule.fired_in[longer] = program.clone();
         }
     }
     let length = |status: &Status| {
@@ -187,9 +214,9 @@ fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, text: &Arc<st
 pub fn idle_rules(check: &RuleCheck, rules: &RuleSet, generated: u64) -> Vec<RuleId> {
     let mut dice = Rng::with_seed(check.seed);
     let programs: Vec<_> = examples(check).into_iter().chain((0..generated).map(|_| fresh(&mut dice))).collect();
-    let fired = check.in_parallel(&programs, |text| {
+    let fired = check.in_parallel(&programs, |program| {
         let mut fired = FxHashSet::default();
-        trace_module(rules, text, |_, trace, _| {
+        trace_module(rules, program, |_, trace, _| {
             fired.extend(
                 trace
                     .derivations

@@ -91,6 +91,9 @@ impl Builder {
             let length = if self.chance(50) { self.binary("mul", &limit, &step) } else { limit };
             limit = self.binary("add", &start, &length);
         }
+        if start == limit && self.chance(90) {
+            limit = self.fixed(ty);
+        }
         if !rises {
             std::mem::swap(&mut start, &mut limit);
         }

@@ -109,7 +109,7 @@ impl Builder {
                 let (first, both) = (self.guard(counter), self.chance(80));
                 self.connect(both, &first, |builder| builder.guard(counter))
             }
-            7 => {
+            7 if self.chance(50) => {
                 let predicate = self.pick(&PREDICATES);
                 self.compare(predicate, start, limit)
             }

@@ -57,6 +57,8 @@ impl Builder {
     /// An operation of two operands, with flags that it may have.
     pub fn binary(&mut self, operation: &str, left: &Operand, right: &Operand) -> Operand {
         let flags = match operation {
+            // With `nuw`, adding a negative constant is nearly always poison.
+            "add" if right.name.starts_with('-') => self.pick(&["", "", "", "", " nsw", " nsw", " nsw", " nuw"]),
             "add" | "sub" | "mul" | "shl" => self.no_wrap_flags(),
             "lshr" | "ashr" | "udiv" | "sdiv" => self.maybe(10, " exact"),
             "or" => self.maybe(40, " disjoint"),
@@ -236,7 +238,8 @@ impl Builder {
 
     /// The address of an element of `bytes` bytes.
     pub fn element(&mut self, base: &Operand, index: &Operand, bytes: u32) -> Operand {
-        let flags = self.pick(&["", " inbounds", " inbounds", " inbounds nuw", " nuw", " nusw"]);
+        let kinds = if index.name.starts_with('-') && self.chance(90) { 4 } else { 6 };
+        let flags = self.pick(&["", " inbounds", " inbounds", " nusw", " inbounds nuw", " nuw"][..kinds]);
         let index = if self.chance(70) && index.name.starts_with('%') {
             self.convert(index, self.index)
         } else {
@@ -271,14 +274,15 @@ impl Builder {
         let address = match position.ty {
             Type::Pointer => position.clone(),
             _ => {
-                let base = self.pick(&["@table", "@table", "@array", "@array", "%buffer", "%p", "%q", "@replaceable"]);
+                let base =
+                    self.pick(&["@table", "@table", "@array", "@array", "%buffer", "%p", "%p", "%q", "@replaceable"]);
                 let bytes = self.pick(&[1, 1, 1, 2, 4]);
                 self.element(&Operand::new(Type::Pointer, base), position, bytes)
             }
         };
         let attachment = self.maybe(40, ", !tbaa !5");
         let byte = self.emit(Type::Int(8), format_args!("load i8, {address}{attachment}"));
-        if may_write && self.chance(40) {
+        if may_write && self.chance(25) {
             let content = self.fixed(Type::Int(8));
             self.statement(format_args!("store {content}, {address}{attachment}"));
         }
