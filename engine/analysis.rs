@@ -10,7 +10,7 @@ use super::lower::Lowered;
 use super::prover::{Numbers, Prover};
 use super::rules::{RuleId, RuleSet};
 use super::solver::cycles::Cycles;
-use super::solver::trace::Trace;
+use super::solver::trace::Recorder;
 use super::solver::{AssumptionSets, Tables};
 use super::terms::{Recurrence, Term, Terms};
 
@@ -106,7 +106,7 @@ pub struct Analysis<'f, 'a> {
     pub(crate) cycles: Cycles,
     pub(crate) assumptions: AssumptionSets,
     pub(crate) stopped: Vec<(RuleId, RuleFault)>,
-    pub(crate) trace: Option<Box<Trace>>,
+    pub(crate) trace: Option<Box<Recorder>>,
     /// The steps that are left for the current question.
     fuel: u32,
 }

@@ -79,11 +79,13 @@ impl Analysis<'_, '_> {
         if let Some(&Some((term, ticket))) = self.lowered.terms.get(value.index())
             && self.cycles.reuse(ticket)
         {
+            self.trace_known_value(value);
             return Some(term);
         }
         let definition = self.function.definition(value);
         let width = definition.ty.width()?;
         let outer = self.cycles.begin();
+        self.trace_lowering();
         self.lowered.depth += 1;
         let mut term = None;
         if self.lowered.depth <= MAX_DEPTH {
@@ -99,6 +101,7 @@ impl Analysis<'_, '_> {
         };
         let term = term.filter(is_modest).unwrap_or_else(|| self.leaf(value, width));
         self.note_origins(value, definition, term);
+        self.trace_lowered(value, term);
         if self.lowered.terms.len() <= value.index() {
             self.lowered.terms.resize(self.function.value_count() + 16, None);
         }

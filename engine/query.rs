@@ -2,7 +2,6 @@
 
 use super::Analysis;
 use super::builtins::Column;
-use super::formula::Formula;
 use super::int::{Int, Sign, Width};
 use super::ir::{Block, Loop, Value};
 use super::prover::{Guard, NumberId, Scope};
@@ -141,13 +140,9 @@ impl Analysis<'_, '_> {
         self.terms[term].range
     }
 
-    /// Every class of the e-graph: its normal form, and all its members as formulas.
-    pub fn classes(&mut self) -> Vec<(Term, Vec<(Formula, Vec<Term>)>)> {
-        let mut classes = indexmap::IndexMap::<Term, Vec<_>>::new();
-        for member in (0..self.terms.len() as u32).map(Term) {
-            let entry = (self.formula(member), self.terms.operands(member).to_vec());
-            classes.entry(self.terms[member].normal).or_default().push(entry);
-        }
-        classes.into_iter().collect()
+    /// Every node of the e-graph, with the normal form of its class and its operands.
+    pub fn all_nodes(&self) -> Vec<(Term, Term, Vec<Term>)> {
+        let nodes = (0..self.terms.len() as u32).map(Term);
+        nodes.map(|node| (node, self.terms[node].normal, self.terms.operands(node).to_vec())).collect()
     }
 }

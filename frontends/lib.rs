@@ -30,6 +30,7 @@
 //! | Module | Does |
 //! |---|---|
 //! | [`report`] | Writes any of the formats as a stream |
+//! | [`explain`] | Shows the rules behind an answer |
 //! | [`batch`] | Runs a job of your own on every function, in parallel and in order |
 //! | [`input`] | Finds files, and runs compilers |
 //! | [`llvm`] | Reads textual IR |
@@ -42,6 +43,7 @@ pub mod compare;
 pub mod diagnostic;
 #[path = "../engine/mod.rs"]
 pub mod engine;
+pub mod explain;
 pub mod generate;
 pub mod input;
 pub mod llvm;

@@ -45,6 +45,11 @@ impl RuleError {
         Box::new(RuleError { message: message.into(), place: Some(place.clone()), also: None, help: None })
     }
 
+    pub(super) fn no_rule<'n>(name: &str, known: impl Iterator<Item = &'n str>) -> Box<RuleError> {
+        let message = format!("there is no rule named `{name}`");
+        Box::new(RuleError { message, place: None, also: None, help: None }).suggest(name, known)
+    }
+
     pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<RuleError> {
         self.help = Some(help.into());
         self

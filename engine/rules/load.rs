@@ -97,9 +97,7 @@ impl RuleSet {
                 .for_each(|text| note(rules.insert(&text.name, RuleKind::Derivation(text), file, added)));
         }
         for name in without.iter().filter(|name| !rules.by_name.contains_key(name.as_str())) {
-            let error =
-                RuleError { message: format!("there is no rule named `{name}`"), place: None, also: None, help: None };
-            note(Err(Box::new(error).suggest(name, rules.by_name.keys().copied())));
+            note(Err(RuleError::no_rule(name, rules.by_name.keys().copied())));
         }
         rules.by_name.retain(|name, _| !without.iter().any(|off| off == name));
         rules.by_name.sort_by_key(|_, entry| !entry.new);

@@ -211,6 +211,12 @@ impl RuleSet {
         self.rules.iter().enumerate().map(|(index, rule)| (RuleId(index as u16), rule))
     }
 
+    /// The rule or rewrite of this name.
+    pub fn rule_named(&self, name: &str) -> Result<RuleId, Box<RuleError>> {
+        let found = self.rules().find(|(_, rule)| *rule.name == *name).map(|(id, _)| id);
+        found.ok_or_else(|| RuleError::no_rule(name, self.rules.iter().map(|rule| &*rule.name)))
+    }
+
     /// Every relation.
     pub fn relations(&self) -> impl ExactSizeIterator<Item = (RelationId, &Relation)> {
         self.relations.values().enumerate().map(|(index, relation)| (RelationId(index as u16), relation))

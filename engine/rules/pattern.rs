@@ -111,7 +111,7 @@ impl Compiler<'_> {
         operands.sort_by_key(|operand| operand.1.word().is_some());
         let (count, width) = (operands.len(), Expr::WidthOf(Box::new(Expr::Register(subject))));
         let named_elsewhere =
-            |name: &str| operands.iter().any(|other| other.1.word().is_none() && mentions(other.1, name));
+            |name: &str| operands.iter().any(|other| other.1.word().is_none() && other.1.mentions(name));
         let is_free = |operand: &Sexp| {
             operand.word().is_some_and(|name| !self.is_known(operand) && (name == "_" || !named_elsewhere(name)))
         };
@@ -161,8 +161,4 @@ pub(super) fn scaled(value: Expr, scale: Option<Register>) -> Expr {
         Some(scale) => Expr::Apply(Spelling::Plain(Operator::Mul), vec![Expr::Register(scale), value]),
         None => value,
     }
-}
-
-fn mentions(sexp: &Sexp, name: &str) -> bool {
-    sexp.word() == Some(name) || sexp.items.iter().any(|item| mentions(item, name))
 }

@@ -43,6 +43,11 @@ impl Sexp {
         self.word().filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))?.parse().ok()
     }
 
+    /// Whether it is the word, or has it at any depth.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.word() == Some(word) || self.items.iter().any(|item| item.mentions(word))
+    }
+
     /// The first word and the other items, if it is a list.
     pub fn call(&self) -> Option<(&str, &[Sexp])> {
         self.items.split_first().map(|(name, arguments)| (name.place.text(), arguments))

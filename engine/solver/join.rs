@@ -99,6 +99,8 @@ impl Analysis<'_, '_> {
                 if run.just_one && is_last_step {
                     break;
                 }
+            } else if self.trace.is_some() {
+                self.trace_unmet(run.plan, next - 1, goal_of(&self.tables.frames[index]));
             }
         }
         let mut keyed = Relation { elements: keyed };
@@ -147,10 +149,14 @@ impl Analysis<'_, '_> {
                     (builtin.run)(self, &frame.read(given), &mut tuples);
                     *out
                 }
-                _ if self.passes(step, frame, run.assuming) => continue,
+                _ if self.passes(step, frame, run.assuming) => {
+                    self.trace_passed(frame);
+                    continue;
+                }
                 _ => return false,
             };
             let Some((last, others)) = tuples.split_last() else { return false };
+            self.trace_passed(frame);
             for tuple in others {
                 let mut branch = *frame;
                 self.take_tuple(step, &mut branch, out, tuple);
@@ -242,6 +248,7 @@ impl Analysis<'_, '_> {
         let mut items = SmallVec::<[Cell; 4]>::new();
         let holds = (first..self.tables.frames.len()).try_for_each(|index| {
             let case = Frame { assumed: frame.assumed, support: frame.support, ..self.tables.frames[index] };
+            self.trace_case();
             let found = self.solution(body, &case, assuming);
             items.extend(found.zip(gather).map(|(found, (_, item, _))| found[item]));
             if matches!(gather, Some((Combine::Same, ..))) && items.first() != items.last() {

@@ -192,10 +192,11 @@ impl Analysis<'_, '_> {
     #[inline]
     fn apply_rule(&mut self, id: RuleId, goal: &Goal, table: Table) -> Option<Table> {
         let rule = &self.rules[id];
-        if (rule.assumes && !goal.assuming)
-            || (self.trace.is_none() && !self.may_match(rule, goal))
-            || self.is_stopped(id)
-        {
+        if (rule.assumes && !goal.assuming) || self.is_stopped(id) {
+            return None;
+        }
+        if !self.may_match(rule, goal) {
+            self.trace_mismatch(id, goal);
             return None;
         }
         let merge = self.rules[goal.relation].merge;

@@ -137,6 +137,7 @@ impl Analysis<'_, '_> {
 
     /// Adds `node` and, if it is new, merges it with what the first rewrite that applies makes of it.
     pub(super) fn normalise(&mut self, node: Node) -> Term {
+        self.trace_known_node(&node);
         let (term, is_new) = self.terms.add(node);
         if !is_new {
             return term;

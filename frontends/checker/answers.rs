@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
-
 use crate::batch::{Job, Subject};
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::engine::answer::Detail;
@@ -13,7 +11,7 @@ use crate::engine::int::Int;
 use crate::engine::interpret::{Breach, Claim, CountKind, Datum, Effort, Leaving, Observation, ValuePart, judge};
 use crate::engine::ir::{Function, Loop, Value};
 use crate::engine::rules::RuleSet;
-use crate::engine::trace::{Support, Trace};
+use crate::engine::trace::{Fact, Provenance};
 use crate::engine::{Analysis, Analyzer, Request};
 
 /// One fault breaks many answers, so only this many of a function are described.
@@ -63,12 +61,12 @@ impl<'r> Job for AnswerCheck<'r> {
             let mut analysis = Analysis::new(self.rules, function, flow, &[]);
             analysis.start_trace();
             analysis.answers(Detail::Values);
-            let trace = analysis.take_trace();
-            let culprit = hold_facts(&mut analysis, &trace.derivations, |_| true, self.effort).refuted;
+            let provenance = Provenance::new(analysis.rules(), analysis.take_trace());
+            let culprit = hold_facts(&mut analysis, &provenance.trace.derivations, |_| true, self.effort).refuted;
             let culprit = culprit
                 .map(|Refuted { rule, .. }| format!("\nthe first false fact comes from `{}`", self.rules[rule].name));
             findings.extend(verdict.breaches.iter().take(DESCRIBED).map(|breach| {
-                let rules = Vec::from_iter(rules_behind(&mut analysis, &trace, breach.claim)).join(", ");
+                let rules = Vec::from_iter(rules_behind(&mut analysis, &provenance, breach.claim)).join(", ");
                 let rules = if rules.is_empty() { rules } else { format!("\nrules: {rules}") };
                 let (input, culprit) = (shown_input(function, &breach.input), culprit.as_deref().unwrap_or(""));
                 describe(subject, breach).help(format!("{} {input}{rules}{culprit}", observed(subject, breach)))
@@ -154,7 +152,7 @@ fn observed(subject: &Subject, breach: &Breach) -> String {
 }
 
 /// The names of the rules that the facts behind `claim` rest on.
-fn rules_behind<'f>(analysis: &mut Analysis<'f, '_>, trace: &Trace, claim: Claim) -> BTreeSet<&'f str> {
+fn rules_behind<'f>(analysis: &mut Analysis<'f, '_>, provenance: &Provenance, claim: Claim) -> BTreeSet<&'f str> {
     let rules = analysis.rules();
     let (subjects, relations): (_, &[_]) = match claim {
         Claim::Value(value, _) => (vec![Some(Column::Value(value)), analysis.term(value).map(Column::Term)], &[]),
@@ -174,18 +172,11 @@ fn rules_behind<'f>(analysis: &mut Analysis<'f, '_>, trace: &Trace, claim: Claim
             },
         ),
     };
-    let (mut needed, mut names) = (FxHashSet::default(), BTreeSet::new());
-    for derivation in trace.derivations.iter().rev() {
-        let (fact, relation) = (&derivation.fact, &rules[derivation.fact.relation]);
-        let is_answer = (relations.is_empty() || relations.contains(&relation.name.as_str()))
-            && fact.columns[..relation.given].iter().any(|&column| subjects.contains(&Some(column)));
-        if is_answer || needed.contains(fact) {
-            names.insert(&*rules[derivation.rule].name);
-            needed.extend(derivation.supports.iter().filter_map(|support| match support {
-                Support::Fact(fact) | Support::Consulted(fact) => Some(fact),
-                _ => None,
-            }));
-        }
-    }
-    names
+    let is_answer = |fact: &&Fact| {
+        let relation = &rules[fact.relation];
+        (relations.is_empty() || relations.contains(&relation.name.as_str()))
+            && fact.columns[..relation.given].iter().any(|&column| subjects.contains(&Some(column)))
+    };
+    let facts = provenance.trace.derivations.iter().map(|derivation| &derivation.fact).filter(is_answer);
+    provenance.rules_behind(facts).into_iter().map(|rule| &*rules[rule].name).collect()
 }

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completions;
 mod console;
+mod explain;
 mod output;
 mod rules_check;
 
@@ -35,6 +36,7 @@ enum Command {
     Check(check::Check),
     #[command(subcommand)]
     Rules(Rules),
+    Explain(explain::Explain),
     Completions(completions::Completions),
 }
 
@@ -84,6 +86,7 @@ fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
         Command::Compare(compare) => compare.run(),
         Command::Check(check) => check.run(),
         Command::Rules(Rules::Check(check)) => check.run(),
+        Command::Explain(explain) => explain.run(),
         Command::Completions(completions) => completions.run(),
     }
 }
