@@ -31,6 +31,7 @@
 //! |---|---|
 //! | [`report`] | Writes any of the formats as a stream |
 //! | [`explain`] | Shows the rules behind an answer |
+//! | [`workbench`] | Compares and measures rule sets |
 //! | [`batch`] | Runs a job of your own on every function, in parallel and in order |
 //! | [`input`] | Finds files, and runs compilers |
 //! | [`llvm`] | Reads textual IR |
@@ -49,6 +50,7 @@ pub mod input;
 pub mod llvm;
 pub mod report;
 pub mod symbol;
+pub mod workbench;
 
 pub use input::Input;
 pub use report::{Options, Report, analyze};

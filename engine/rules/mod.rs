@@ -170,6 +170,13 @@ pub struct Rule {
     pub(crate) assumes: bool,
 }
 
+impl Rule {
+    /// Whether it is a rewrite, and not a derivation rule.
+    pub fn is_rewrite(&self) -> bool {
+        matches!(self.conclusion, Conclusion::Rewrite { .. })
+    }
+}
+
 /// A variable of a rule.
 #[derive(Clone, Debug)]
 pub struct Variable {

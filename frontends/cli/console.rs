@@ -4,9 +4,13 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
+use backedge::Input;
+use backedge::batch::{Batch, Event, Job};
 use backedge::diagnostic::Diagnostic;
 use backedge::report::Notice;
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::Outcome;
 
 /// A shorter run shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -37,7 +41,6 @@ impl Console {
     }
 
     /// Standard output, buffered unless someone is watching it. A closed pipe ends the run.
-    #[allow(dead_code)]
     pub fn results(&self) -> impl Write + Send {
         self.results_or_nothing(false)
     }
@@ -68,6 +71,29 @@ impl Console {
                 bar.finish_and_clear();
             }
         }
+    }
+
+    /// Runs a batch, shows its messages and its progress, and hands each result to `take`.
+    pub fn run<J: Job>(
+        &self,
+        batch: &Batch,
+        inputs: &[Input],
+        job: &J,
+        mut take: impl FnMut(J::Output) -> io::Result<()> + Send,
+    ) -> io::Result<Outcome> {
+        let mut outcome = Outcome::Done;
+        batch.run(inputs, job, |event| {
+            match event {
+                Event::Output(output) => take(output)?,
+                Event::Message(message) => {
+                    self.show(&message);
+                    outcome = Outcome::BadInput;
+                }
+                Event::Progress(share) => self.progress(share),
+            }
+            Ok(())
+        })?;
+        Ok(outcome)
     }
 
     pub fn notice(&self, notice: Notice) {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use backedge::batch::{Event, Job, Subject};
+use backedge::batch::{Job, Subject};
 use backedge::diagnostic::Diagnostic;
 use backedge::engine::answer::Detail;
 use backedge::engine::ir::Loop;
@@ -83,23 +83,13 @@ impl Explain {
         let why_not = self.why_not.as_ref().map(|name| rules.rule_named(name));
         let why_not = why_not.transpose().map_err(|error| Diagnostic::from(*error))?;
         let console = Console::new();
-        let (mut results, mut outcome, mut is_empty, mut headers) =
-            (console.results(), Outcome::Done, true, Vec::new());
+        let (mut results, mut is_empty, mut headers) = (console.results(), true, Vec::new());
         let job = Explaining { arguments: &self, rules: &rules, why_not };
-        self.input.batch().run(&self.input.inputs()?, &job, |event| {
-            match event {
-                Event::Output((text, seen, faults)) => {
-                    faults.iter().for_each(|fault| console.show(fault));
-                    headers.extend(seen);
-                    if !text.is_empty() {
-                        write!(results, "{}{text}", if std::mem::take(&mut is_empty) { "" } else { "\n" })?;
-                    }
-                }
-                Event::Message(message) => {
-                    console.show(&message);
-                    outcome = Outcome::BadInput;
-                }
-                Event::Progress(share) => console.progress(share),
+        let outcome = console.run(&self.input.batch(), &self.input.inputs()?, &job, |(text, seen, faults)| {
+            faults.iter().for_each(|fault| console.show(fault));
+            headers.extend(seen);
+            if !text.is_empty() {
+                write!(results, "{}{text}", if std::mem::take(&mut is_empty) { "" } else { "\n" })?;
             }
             Ok(())
         })?;

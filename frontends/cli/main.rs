@@ -9,6 +9,10 @@ mod console;
 mod explain;
 mod output;
 mod rules_check;
+mod rules_diff;
+mod rules_export;
+mod rules_list;
+mod rules_stats;
 
 use std::io;
 use std::process::ExitCode;
@@ -44,6 +48,11 @@ enum Command {
 #[derive(Subcommand)]
 enum Rules {
     Check(rules_check::RulesCheck),
+    Diff(rules_diff::RulesDiff),
+    Stats(rules_stats::RulesStats),
+    List(rules_list::RulesList),
+    Reference(rules_list::RulesReference),
+    Export(rules_export::RulesExport),
 }
 
 /// How a command that ran to its end turned out. The number is the exit status.
@@ -86,6 +95,11 @@ fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
         Command::Compare(compare) => compare.run(),
         Command::Check(check) => check.run(),
         Command::Rules(Rules::Check(check)) => check.run(),
+        Command::Rules(Rules::Diff(diff)) => diff.run(),
+        Command::Rules(Rules::Stats(stats)) => stats.run(),
+        Command::Rules(Rules::List(list)) => list.run(),
+        Command::Rules(Rules::Reference(reference)) => reference.run(),
+        Command::Rules(Rules::Export(export)) => export.run(),
         Command::Explain(explain) => explain.run(),
         Command::Completions(completions) => completions.run(),
     }

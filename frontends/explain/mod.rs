@@ -21,6 +21,7 @@ use crate::engine::builtins::Datum;
 use crate::engine::ir::{Loop, Value};
 use crate::engine::rules::{RelationId, RuleId, RuleSet};
 use crate::engine::trace::{Fact, Provenance, Question};
+use crate::symbol::Symbol;
 
 /// The traced analysis of one function.
 pub struct Explainer<'s, 'a> {
@@ -136,12 +137,19 @@ impl<'s, 'a> Explainer<'s, 'a> {
             };
             steps.push(Step::new(StepKind::Answer, format!("constant max: {}", max.unsigned())).with(proof));
         }
-        Explanation { title: self.phrases.title(l), steps }
+        Explanation { title: loop_title(self.phrases.subject, l), steps }
     }
 
     /// What became of one rule or rewrite in a loop.
     pub fn why_not(&mut self, l: Loop, rule: RuleId) -> Explanation {
         let steps = self.builder(l).fate(rule, l);
-        Explanation { title: self.phrases.title(l), steps }
+        Explanation { title: loop_title(self.phrases.subject, l), steps }
     }
+}
+
+/// The function of a loop, its header, and the file and line of that.
+pub(crate) fn loop_title(subject: &Subject, l: Loop) -> String {
+    let Subject { unit, function, flow, body, .. } = subject;
+    let (header, line) = (function.source.block_name(flow.header(l)), unit.line(body.label_span(flow.header(l)).start));
+    format!("{}, loop {header} ({}:{line})", Symbol::new(function.name).shown(), unit.name())
 }

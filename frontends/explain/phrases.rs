@@ -10,7 +10,6 @@ use crate::engine::rules::syntax::Sexp;
 use crate::engine::rules::{Type, Variable};
 use crate::engine::{Analysis, Guard, NumberId, Scope, Term};
 use crate::report::notation::spelling;
-use crate::symbol::Symbol;
 
 /// A formula is cut short after this many nodes.
 const MAX_NODES: u32 = 60;
@@ -43,12 +42,6 @@ fn times(factor: i128, text: String) -> (bool, String) {
 }
 
 impl Phrases<'_, '_> {
-    pub(super) fn title(&self, l: Loop) -> String {
-        let Subject { unit, function, flow, body, .. } = self.subject;
-        let line = unit.line(body.label_span(flow.header(l)).start);
-        format!("{}, loop {} ({}:{line})", Symbol::new(function.name).shown(), self.loop_name(l), unit.name())
-    }
-
     fn block(&self, block: Block) -> String {
         self.subject.function.source.block_name(block).into_owned()
     }

@@ -1,0 +1,166 @@
+//! Compares the counts that two rule sets give.
+
+use std::cmp::Ordering;
+use std::time::{Duration, Instant};
+
+use crate::batch::{Job, Subject};
+use crate::engine::answer::{Answers, RuleFault};
+use crate::engine::int::Int;
+use crate::engine::interpret::{Claim, Effort, judge};
+use crate::engine::ir::Loop;
+use crate::engine::rules::{Conclusion, Rule, RuleId, RuleSet};
+use crate::engine::{Analyzer, Request};
+use crate::explain::loop_title;
+use crate::report::Grade;
+use crate::report::notation::Notation;
+
+/// What became of the counts of a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// Its grade rose.
+    Gained,
+    /// Its grade fell.
+    Lost,
+    /// Its constant max fell.
+    Tightened,
+    /// Its constant max rose.
+    Loosened,
+    /// Only a formula differs.
+    Reworded,
+    /// The two answers contradict each other, or a run breaks one.
+    Conflict,
+}
+
+impl Change {
+    /// Every kind, in the order of reports.
+    pub const ALL: [Change; 6] =
+        [Change::Gained, Change::Lost, Change::Tightened, Change::Loosened, Change::Reworded, Change::Conflict];
+
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        ["gained", "lost", "tightened", "loosened", "reworded", "in conflict"][self as usize]
+    }
+}
+
+/// A loop whose counts differ.
+#[derive(Clone, Debug)]
+pub struct LoopChange {
+    /// How.
+    pub change: Change,
+    /// The function, the loop and its place.
+    pub title: String,
+    /// The counts by the old rules, and by the new.
+    pub counts: [String; 2],
+}
+
+/// The differences in one function.
+#[derive(Clone, Debug)]
+pub struct FunctionDiff {
+    /// The number of its loops.
+    pub loops: usize,
+    /// Those that differ.
+    pub changes: Vec<LoopChange>,
+    /// The time of the analysis by the old rules, and by the new.
+    pub times: [Duration; 2],
+    /// The rules that had to be stopped.
+    pub faults: Vec<RuleFault>,
+}
+
+/// The job that compares two rule sets.
+pub struct Diff<'r> {
+    /// The old rules and the new.
+    pub rules: [&'r RuleSet; 2],
+}
+
+/// The counts of one loop by one rule set.
+struct Side {
+    text: String,
+    grade: Grade,
+    exact: Option<u128>,
+    max: Option<u128>,
+}
+
+impl Side {
+    fn of(subject: &Subject, answers: &Answers, l: Loop) -> Side {
+        let (counts, formulas) = (&answers.loops[l.index()].counts, &answers.formulas);
+        let exact = counts.exact.and_then(|exact| formulas.constant(exact)).map(Int::unsigned);
+        let formula = counts.symbolic_max.filter(|&max| formulas.constant(max).is_none());
+        let mut notation = Notation::new(subject.function, subject.flow, formulas, formula);
+        let word = if counts.exact.is_some() { "exactly" } else { "at most" };
+        let mut parts = Vec::from_iter(formula.map(|formula| format!("{word} {}", notation.count(formula))));
+        let max = counts.constant_max.map(Int::unsigned);
+        parts.extend(max.map(|max| format!("{} {max}", if exact.is_some() { "exactly" } else { "at most" })));
+        parts.extend(notation.definitions.iter().zip(1..).map(|(text, number)| format!("${number} = {text}")));
+        let text = if parts.is_empty() { "unknown".into() } else { parts.join(", ") };
+        Side { text, grade: Grade::of(subject.function, formulas, counts), exact, max }
+    }
+
+    fn exceeds(&self, other: &Side) -> bool {
+        self.exact.zip(other.max).is_some_and(|(exact, max)| exact > max)
+    }
+}
+
+fn classify(old: &Side, new: &Side) -> Change {
+    let looseness = |side: &Side| (side.max.is_none(), side.max);
+    match (new.grade.cmp(&old.grade), looseness(new).cmp(&looseness(old))) {
+        _ if old.exceeds(new) || new.exceeds(old) => Change::Conflict,
+        (Ordering::Greater, _) => Change::Gained,
+        (Ordering::Less, _) => Change::Lost,
+        (_, Ordering::Less) => Change::Tightened,
+        (_, Ordering::Greater) => Change::Loosened,
+        (_, Ordering::Equal) => Change::Reworded,
+    }
+}
+
+impl<'r> Job for Diff<'r> {
+    type Worker = [Analyzer<'r>; 2];
+    type Shared = ();
+    type Output = FunctionDiff;
+
+    fn worker(&self) -> Self::Worker {
+        self.rules.map(Analyzer::new)
+    }
+
+    fn function(&self, analyzers: &mut Self::Worker, (): &(), subject: &Subject) -> FunctionDiff {
+        let Subject { function, flow, .. } = *subject;
+        let analyze = |analyzer: &mut Analyzer| analyzer.analyze(function, flow, &Request::default());
+        // These runs decode the instructions, so that neither of the timed ones pays for that.
+        let answers = analyzers.each_mut().map(analyze);
+        let times = analyzers.each_mut().map(|analyzer| {
+            let began = Instant::now();
+            analyze(analyzer);
+            began.elapsed()
+        });
+        let sides = flow.loops().map(|l| (l, answers.each_ref().map(|answers| Side::of(subject, answers, l))));
+        let differing: Vec<_> = sides.filter(|(_, [old, new])| old.text != new.text).collect();
+        let breaches = answers.each_ref().map(|answers| match differing.is_empty() {
+            true => Vec::new(),
+            false => judge(function, flow, answers, Effort::default()).breaches,
+        });
+        let changes = differing.into_iter().map(|(l, [old, new])| {
+            let (mut change, mut counts) = (classify(&old, &new), [old.text, new.text]);
+            for (text, breaches) in counts.iter_mut().zip(&breaches) {
+                if breaches.iter().any(|breach| matches!(breach.claim, Claim::Count(broken, ..) if broken == l)) {
+                    text.push_str(" (a run breaks this; `backedge check` shows it)");
+                    change = Change::Conflict;
+                }
+            }
+            LoopChange { change, title: loop_title(subject, l), counts }
+        });
+        let faults = answers.iter().flat_map(|answers| answers.faults.clone()).collect();
+        FunctionDiff { loops: flow.loops().len(), changes: changes.collect(), times, faults }
+    }
+}
+
+/// The rules of `new` that `old` lacks, or has with other premises or another conclusion.
+pub fn changed_rules(old: &RuleSet, new: &RuleSet) -> Vec<RuleId> {
+    let content = |rule: &Rule| {
+        let conclusion = match &rule.conclusion {
+            Conclusion::Rewrite { from, to } => vec![from, to],
+            Conclusion::Fact { text, .. } => vec![text],
+        };
+        (rule.name.clone(), rule.premises.iter().chain(conclusion).map(ToString::to_string).collect::<Vec<_>>())
+    };
+    let known: rustc_hash::FxHashSet<_> = old.rules().map(|(_, rule)| content(rule)).collect();
+    new.rules().filter(|(_, rule)| !known.contains(&content(rule))).map(|(id, _)| id).collect()
+}
