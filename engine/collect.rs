@@ -182,7 +182,7 @@ impl Analysis<'_, '_> {
         let (written, block) = (self.term(value)?, self.function.block_of(value)?);
         let scope = self.where_computed(value);
         let term = self.simplified(scope, written);
-        let thorough = self.thorough(scope);
+        let thorough = self.exhaustive(scope);
         let mut range = self.tight_range(thorough, written);
         if term != written {
             range = range.intersect(&self.tight_range(thorough, term));

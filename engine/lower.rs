@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Analysis;
 use super::builtins::instruction_shape;
 use super::int::{Int, Sign, Width};
-use super::ir::{Binary, Block, Definition, Flags, Intrinsic, Loop, Op, Predicate, Promises, Size, Type, Value};
+use super::ir::{Binary, Block, Definition, Flags, Intrinsic, Kind, Loop, Op, Predicate, Promises, Size, Type, Value};
 use super::operator::Operator;
 use super::range::Range;
 use super::solver::cycles::Ticket;
@@ -22,6 +22,8 @@ const MAX_SUMMANDS: usize = 32;
 const MAX_DEPTH: u32 = 160;
 /// How often the rules for one value may start again inside themselves.
 const MAX_REENTRIES: usize = 1;
+/// A longer chain of instructions is lowered from its far end.
+const MAX_CHAIN: u32 = 24;
 /// A term remembers this many of the instructions that compute it.
 const MAX_ORIGINS: usize = 6;
 /// A switch with more cases has no conditions.
@@ -76,9 +78,7 @@ pub(crate) fn promised_range(promises: Option<&Promises>, width: Width) -> Range
 impl Analysis<'_, '_> {
     /// The term of an integer or a pointer of at most 128 bits.
     pub fn term(&mut self, value: Value) -> Option<Term> {
-        if let Some(&Some((term, ticket))) = self.lowered.terms.get(value.index())
-            && self.cycles.reuse(ticket)
-        {
+        if let Some(term) = self.known_term(value) {
             self.trace_known_value(value);
             return Some(term);
         }
@@ -89,6 +89,9 @@ impl Analysis<'_, '_> {
         self.lowered.depth += 1;
         let mut term = None;
         if self.lowered.depth <= MAX_DEPTH {
+            if self.lowered.depth.is_multiple_of(MAX_CHAIN) {
+                self.lower_operands(value);
+            }
             if instruction_shape(definition) & self.rules.ruled_instructions != 0 {
                 term = self.ruled_term(value);
             }
@@ -107,6 +110,32 @@ impl Analysis<'_, '_> {
         }
         self.lowered.terms[value.index()] = Some((term, self.cycles.end(outer)));
         Some(term)
+    }
+
+    /// Lowers the arithmetic that `value` depends on, operands first and without recursion.
+    #[cold]
+    fn lower_operands(&mut self, value: Value) {
+        let (function, mut path) = (self.function, vec![value]);
+        while let Some(&user) = path.last() {
+            let waiting = function.definition(user).operands.iter().copied().find(|&operand| {
+                function.block_of(operand).is_some()
+                    && function.kind(operand) == Kind::Pure
+                    && function.precedes(self.flow, operand, user)
+                    && function.definition(operand).ty.width().is_some()
+                    && self.known_term(operand).is_none()
+            });
+            match waiting {
+                Some(operand) => path.push(operand),
+                None if path.len() == 1 => break,
+                None => drop((path.pop(), self.term(user))),
+            }
+        }
+    }
+
+    #[inline]
+    fn known_term(&mut self, value: Value) -> Option<Term> {
+        let (term, ticket) = (*self.lowered.terms.get(value.index())?)?;
+        self.cycles.reuse(ticket).then_some(term)
     }
 
     /// The term that the rules give to `value`. A cycle of values should be cut at the phi of a loop, so any other value
@@ -394,7 +423,7 @@ impl Analysis<'_, '_> {
             _ if truth => self.term(value),
             // Most branches test a comparison, which need not be made in both senses.
             Op::Compare(predicate)
-                if let Some(opposite) = self.comparison(opposite(predicate), definition.operands) =>
+                if let Some(opposite) = self.comparison(predicate.negated(), definition.operands) =>
             {
                 self.note_origins(value, definition, opposite);
                 Some(opposite)
@@ -438,16 +467,5 @@ impl Analysis<'_, '_> {
             }
             _ => None,
         }
-    }
-}
-
-fn opposite(predicate: Predicate) -> Predicate {
-    match predicate {
-        Predicate::Eq => Predicate::Ne,
-        Predicate::Ne => Predicate::Eq,
-        Predicate::Less(sign) => Predicate::AtLeast(sign),
-        Predicate::AtMost(sign) => Predicate::Greater(sign),
-        Predicate::Greater(sign) => Predicate::AtMost(sign),
-        Predicate::AtLeast(sign) => Predicate::Less(sign),
     }
 }

@@ -84,7 +84,7 @@ impl Analysis<'_, '_> {
 
     /// Whether `condition` holds at every moment of `scope`, going by cases where that helps.
     pub fn is_known(&mut self, scope: Scope, condition: Term) -> bool {
-        let scope = self.thorough(scope);
+        let scope = self.exhaustive(scope);
         self.within_budget(None, |this| this.proves(scope, condition)).0
     }
 

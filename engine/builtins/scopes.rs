@@ -89,8 +89,11 @@ builtins! { this;
     /// The moments of a test, as the scope of only a part of its condition.
     function Analysis "for-part"(scope: Scope) -> (same: Scope) { Some(this.adjusted(scope, |setting| setting.whole_test = false)) }
 
-    /// The same moments, where the prover goes by cases and uses `always`.
+    /// The same moments, where the prover goes by cases.
     function Analysis "thorough"(scope: Scope) -> (same: Scope) { Some(this.thorough(scope)) }
+
+    /// The scope is one in which no effort is spared, as for the range of a value.
+    test Analysis "is-exhaustive"(scope: Scope) { this.setting(scope).exhaustive }
 
     /// The scope is `(at-test loop exit)`, so the condition that goes with it decides the exit alone.
     relation Analysis "whole-test"(scope: Scope) -> (exit: Block) { Some(this.setting(scope)).filter(|setting| setting.whole_test).map(|setting| setting.block) }

@@ -67,10 +67,7 @@ impl Analysis<'_, '_> {
 
     /// Whether ranges already say all that `fact` does.
     fn is_simple_bound(&self, fact: &Fact) -> bool {
-        let is_constant = |side: Term| self.terms.head(side) == Head::Constant;
-        (is_constant(fact.left) || is_constant(fact.right))
-            && !self.terms[fact.left].tangled
-            && !self.terms[fact.right].tangled
+        !fact.is_relational && !self.terms[fact.left].tangled && !self.terms[fact.right].tangled
     }
 
     fn add_fact(&mut self, scope: Scope, fact: &Fact, found: &mut Constraints) {

@@ -12,12 +12,17 @@ use crate::engine::terms::{Head, Leaves, Term};
 /// One guard is taken apart into at most this many conditions.
 const MAX_PARTS: usize = 64;
 
+/// Of the facts that relate a term to others, only so many of the newest are used.
+const MAX_RELATIONS: usize = 8;
+
 /// `left comparison right`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fact {
     pub(super) comparison: Operator,
     pub(super) left: Term,
     pub(super) right: Term,
+    /// Neither side is a constant.
+    pub(super) is_relational: bool,
     leaves: Leaves,
 }
 
@@ -30,14 +35,20 @@ impl Analysis<'_, '_> {
         if mentioned & leaves == 0 {
             return Facts::new();
         }
-        self.prover.scopes.facts[all].iter().filter(|fact| fact.leaves & leaves != 0).copied().collect()
+        let (mut found, mut relations) = (Facts::new(), 0);
+        for fact in self.prover.scopes.facts[all].iter().filter(|fact| fact.leaves & leaves != 0) {
+            relations += usize::from(fact.is_relational);
+            if !fact.is_relational || relations <= MAX_RELATIONS {
+                found.push(*fact);
+            }
+        }
+        found
     }
 
-    /// Those, and in a thorough scope the invariants that rules know of `term` if it is the phi of a loop.
+    /// Those, and the invariants that rules know of `term` if it is the phi of a loop.
     pub(super) fn facts_about(&mut self, scope: Scope, term: Term) -> Facts {
         let mut facts = self.facts_on(scope, self.terms[term].leaves);
         if let Head::Leaf(value) = self.terms.head(term)
-            && self.setting(scope).thorough
             && self.loop_headed_by(value).is_some()
         {
             for row in self.facts(self.rules.hooks.always, &[scope.0, term.0], false) {
@@ -146,7 +157,8 @@ impl Analysis<'_, '_> {
                     pending.extend([self.negated(operands[0]), operands[2]])
                 }
                 Head::Apply(comparison) if comparison.compares() => {
-                    let fact = Fact { comparison, left: operands[0], right: operands[1], leaves };
+                    let is_relational = operands.iter().all(|&side| self.terms.head(side) != Head::Constant);
+                    let fact = Fact { comparison, left: operands[0], right: operands[1], is_relational, leaves };
                     found.push(fact);
                     found.extend(self.without_extensions(fact));
                     found.extend(self.about_dividend(fact));
@@ -168,6 +180,7 @@ impl Analysis<'_, '_> {
                     comparison: Operator::Eq,
                     left: condition,
                     right: self.constant(Int::truth(true)),
+                    is_relational: false,
                     leaves,
                 }),
             }

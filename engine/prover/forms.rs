@@ -1,6 +1,6 @@
 //! Terms as linear forms in unbounded integers. A sum has one only where it is known not to wrap.
 
-use super::number::{Atom, Number, NumberId};
+use super::number::{Atom, Number};
 use super::scope::Scope;
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, Width};
@@ -139,9 +139,9 @@ impl Analysis<'_, '_> {
     }
 
     fn form_of_recurrence(&mut self, scope: Scope, term: Term, sign: Sign) -> Option<Number> {
-        let id = self.loop_counted_by(term)?;
+        let id = self.loop_counted_by(term).filter(|_| self.may_have_exact_step(scope, term))?;
         let recurrence = self.as_recurrence(id, term).filter(|found| self.terms.head(found.step) == Head::Constant)?;
-        let step: NumberId = self.ask(self.rules.hooks.exact_step, &[id.0, scope.0, sign as u32, term.0])?;
+        let step = self.exact_step(id, scope, sign, term)?;
         let (step, start, round) =
             (self.numbers[step].as_constant()?, self.form(scope, recurrence.start, sign), self.round_number(id));
         Number::sum(0, &[(1, &start), (step, &round)])

@@ -57,7 +57,7 @@ impl Analysis<'_, '_> {
                 let facts = this.facts_about(scope, term);
                 let mut range = this.range_by_structure(scope, term).intersect(&this.terms[term].range);
                 range = this.narrow_by_flags(scope, term, range);
-                if this.terms[term].recurs {
+                if this.may_have_exact_step(scope, term) {
                     range = this.narrow_by_direction(scope, term, range);
                 }
                 if facts.is_empty() { range } else { this.narrow_by_facts(scope, term, range, &facts) }
@@ -134,7 +134,7 @@ impl Analysis<'_, '_> {
             return Range::full(width);
         };
         // It is the same in every scope, so it is worked out in one.
-        let own = self.in_block(block);
+        let own = self.in_block(Block(0));
         if scope != own {
             return self.range(own, term);
         }
@@ -147,6 +147,11 @@ impl Analysis<'_, '_> {
             range = range.union(&match self.term(input) {
                 Some(same) if same == term => continue,
                 Some(constant) if self.terms.head(constant) == Head::Constant => self.terms[constant].range,
+                // Guards are costly to gather, and matter most for the phi that was asked about.
+                Some(input_term) if self.prover.open_phis > 1 => {
+                    let anywhere = self.in_block(Block(0));
+                    self.range(anywhere, input_term)
+                }
                 Some(input_term) => {
                     let edge = self.on_edge(from, block);
                     let edge = if self.terms[input_term].height > 0 {
@@ -167,6 +172,18 @@ impl Analysis<'_, '_> {
         if range.is_empty() { Range::full(width) } else { range }
     }
 
+    /// Whether it is worth asking the rules if `term` wraps.
+    pub(super) fn may_have_exact_step(&self, scope: Scope, term: Term) -> bool {
+        self.terms[term].recurs && (self.setting(scope).exhaustive || !self.origins(term).is_empty())
+    }
+
+    /// The true step of a recurrence that does not wrap under `sign`.
+    pub(super) fn exact_step(&mut self, id: Loop, scope: Scope, sign: Sign, term: Term) -> Option<NumberId> {
+        let hooks = &self.rules.hooks;
+        let hook = if self.setting(scope).exhaustive { hooks.exact_step } else { hooks.flagged_step };
+        self.ask(hook, &[id.0, scope.0, sign as u32, term.0])
+    }
+
     /// A recurrence that does not wrap stays on one side of its start.
     fn narrow_by_direction(&mut self, scope: Scope, term: Term, mut range: Range) -> Range {
         let Some(id) = self.loop_counted_by(term) else { return range };
@@ -181,8 +198,7 @@ impl Analysis<'_, '_> {
             let may_rise = (sign == Sign::Unsigned && step.single().is_none()) || step.is_non_negative();
             let may_fall = !step.is_non_negative();
             if ((may_rise && range.intersect(&rising) != range) || (may_fall && range.intersect(&falling) != range))
-                && let Some(step) =
-                    self.ask::<NumberId>(self.rules.hooks.exact_step, &[id.0, scope.0, sign as u32, term.0])
+                && let Some(step) = self.exact_step(id, scope, sign, term)
             {
                 match self.interval(scope, &self.numbers[step].clone()) {
                     (Some(0..), _) => range = range.intersect(&rising),
@@ -200,8 +216,7 @@ impl Analysis<'_, '_> {
         // Constant bounds come first, since the range of the other side of a fact may depend on this one.
         for relational in [false, true] {
             for fact in facts {
-                let is_constant = |side| self.terms.head(side) == Head::Constant;
-                if relational == (is_constant(fact.left) || is_constant(fact.right)) {
+                if relational != fact.is_relational {
                     continue;
                 }
                 if relational && let Some(entry) = self.prover.ranges.get_mut(&(scope, term)) {
@@ -233,7 +248,10 @@ impl Analysis<'_, '_> {
         };
         for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
             let Some(shift) = Shift::between(sum, &self.terms.linear(side)) else { continue };
-            let other = self.range(scope, other);
+            // The last value of a finished loop was made from its limit, and says nothing new about that.
+            let is_echo =
+                !self.terms[side].tangled && self.loop_counted_by(other).is_some_and(|id| self.has_left(scope, id));
+            let other = if is_echo { self.terms[other].range } else { self.range(scope, other) };
             allowed.push(shift.of(order.filter(|_| !other.is_empty()).map_or(other, |(sign, strict)| {
                 let end = if is_left { other.highest(sign) } else { other.lowest(sign) };
                 let (low, high) =

@@ -48,8 +48,10 @@ pub struct Setting {
     pub completes: Option<Loop>,
     /// The scope is that of the whole condition of an exit.
     pub whole_test: bool,
-    /// The prover goes by cases, and asks for the invariants of phis.
+    /// The prover goes by cases.
     pub thorough: bool,
+    /// It also asks the rules for all that they can show of recurrences and phis, whatever that costs.
+    pub exhaustive: bool,
 }
 
 /// Guards, newest first, as a list that scopes share.
@@ -176,7 +178,7 @@ impl Analysis<'_, '_> {
     }
 
     fn plain_setting(block: Block, at_end: bool) -> Setting {
-        Setting { block, at_end, steady: None, completes: None, whole_test: false, thorough: false }
+        Setting { block, at_end, steady: None, completes: None, whole_test: false, thorough: false, exhaustive: false }
     }
 
     /// The moments when control is in `block`.
@@ -251,6 +253,11 @@ impl Analysis<'_, '_> {
     /// The same moments, where the prover tries harder.
     pub fn thorough(&mut self, scope: Scope) -> Scope {
         self.adjusted(scope, |setting| setting.thorough = true)
+    }
+
+    /// The same moments, where the prover tries all that it can.
+    pub fn exhaustive(&mut self, scope: Scope) -> Scope {
+        self.adjusted(scope, |setting| (setting.thorough, setting.exhaustive) = (true, true))
     }
 
     /// Whether the last visit of the loop is over at every moment of `scope`.

@@ -21,6 +21,7 @@ macro_rules! hooks {
 hooks! {
     // For lowering and for the prover.
     value_term = "value-term" [Value] -> [Term];
+    flagged_step = "flagged-step" [Loop Scope Sign Term] -> [Number];
     exact_step = "exact-step" [Loop Scope Sign Term] -> [Number];
     always = "always" [Scope Term] -> [Term];
     limit = "limit" [Loop] -> [Scope Term];

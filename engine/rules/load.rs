@@ -162,6 +162,12 @@ impl RuleSet {
         };
         let needs = operands.filter(|operand| is_term(operand.1)).filter_map(|operand| shapes_of(operand.1));
         let needs: Vec<_> = needs.filter(|shapes| shapes & inside_numbers == 0).collect();
+        let inner_operators = compiler.steps.iter().filter_map(|step| match *step {
+            Step::Unpack { subject: inner, view: View::Operator(_, shapes), .. } if inner != subject => Some(shapes),
+            _ => None,
+        });
+        // What is left of a sum or of a long operator has the shape of the whole.
+        let needs_inside: Vec<_> = inner_operators.filter(|shapes| shapes & (roots | Head::Sum.shape()) == 0).collect();
 
         let premise_starts = compiler.premises(&premises)?;
         let width = Expr::WidthOf(Box::new(Expr::Register(subject)));
@@ -173,7 +179,7 @@ impl RuleSet {
         let Compiler { variables, steps, .. } = compiler;
         let rule = RuleId(self.rules.len() as u16);
         for (_, candidates) in self.rewrites_by_shape.iter_mut().enumerate().filter(|(bit, _)| roots >> bit & 1 == 1) {
-            candidates.push(Candidate { rule, needs: needs.clone() });
+            candidates.push(Candidate { rule, needs: needs.clone(), needs_inside: needs_inside.clone() });
         }
         self.rules.push(Rule {
             name: place.text().into(),

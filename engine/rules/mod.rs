@@ -193,6 +193,8 @@ pub(crate) struct Candidate {
     pub(crate) rule: RuleId,
     /// For each of these, some operand must have one of the shapes.
     pub(crate) needs: Vec<Shapes>,
+    /// For each of these, some subterm must have one of the shapes.
+    pub(crate) needs_inside: Vec<Shapes>,
 }
 
 /// Rule files, checked and compiled. One set serves any number of threads.

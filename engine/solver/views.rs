@@ -12,7 +12,7 @@ use crate::engine::rules::operators::Spelling;
 use crate::engine::rules::plan::View;
 use crate::engine::terms::{Head, Linear, Operands, Term};
 
-/// An operator with more operands is split in one way only, so that matching stays linear.
+/// An operator with more operands is not split, so that matching stays linear.
 const MAX_SPLITS: usize = 8;
 
 impl Analysis<'_, '_> {
@@ -93,9 +93,9 @@ impl Analysis<'_, '_> {
                     }
                 }
                 [condition, yes, no] if operator == Operator::Select => found.push([condition.0, yes.0, no.0]),
+                _ if operands.len() > MAX_SPLITS => {}
                 _ => {
-                    for index in 0..if operator.commutes() && operands.len() <= MAX_SPLITS { operands.len() } else { 1 }
-                    {
+                    for index in 0..if operator.commutes() { operands.len() } else { 1 } {
                         let mut rest = operands.clone();
                         let (one, rest) = (rest.remove(index), self.make(operator, width, &rest));
                         emit(one.0, rest.0);

@@ -164,7 +164,10 @@ impl Analysis<'_, '_> {
         };
         let operand_shapes = (0..self.terms.node(term).children.len()).fold(0, |all, index| all | shapes(index));
         for candidate in rules.rewrites_of(self.terms.head(term).shape()) {
-            if candidate.needs.iter().any(|&needed| needed & operand_shapes == 0) || self.is_stopped(candidate.rule) {
+            if candidate.needs.iter().any(|&needed| needed & operand_shapes == 0)
+                || candidate.needs_inside.iter().any(|&needed| needed & self.terms[term].shapes_inside == 0)
+                || self.is_stopped(candidate.rule)
+            {
                 continue;
             }
             if let Some(&(outermost, _)) = self.rewriting.first()

@@ -39,6 +39,8 @@ pub(crate) struct ClassData {
     pub(crate) leaves: Leaves,
     /// The shapes of the members that patterns may match.
     pub(crate) shapes: Shapes,
+    /// The shapes of all its proper subterms.
+    pub(crate) shapes_inside: Shapes,
     pub(crate) height: u16,
     /// Whether a [`Head::Round`] is a summand, or a factor of one.
     pub(crate) recurs: bool,
@@ -121,6 +123,7 @@ impl Analysis<Node> for Classes {
             region: leaf.region,
             leaves: leaf.leaves,
             shapes: node.head.shape(),
+            shapes_inside: 0,
             height: 0,
             recurs: matches!(node.head, Head::Round(..)),
             tangled: matches!(node.head, Head::Round(..)) || (node.head == Head::Sum && node.children.len() > 1),
@@ -132,6 +135,7 @@ impl Analysis<Node> for Classes {
             data.region.first = data.region.first.max(child.region.first);
             data.region.last = data.region.last.min(child.region.last);
             data.leaves |= child.leaves;
+            data.shapes_inside |= child.shapes | child.shapes_inside;
             data.height = data.height.max(child.height.saturating_add(1));
             data.recurs |= child.recurs && matches!(node.head, Head::Sum | Head::Apply(Operator::Mul));
             data.tangled |= child.tangled;
