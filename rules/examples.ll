@@ -1,6 +1,7 @@
 ; Small loops for rules that the generators seldom reach. `backedge rules check` runs each as it stands, with narrower
-; types and with small changes. A line that starts with "; ---" begins a new module.
-; --- A recurrence of degree two meets zero.
+; types and with small changes. A line of three dashes begins a new module.
+; ---
+; A recurrence of degree two meets zero.
 define void @f() {
 entry:
   br label %loop
@@ -14,7 +15,8 @@ loop:
 exit:
   ret void
 }
-; --- Two indexes move towards each other.
+; ---
+; Two indexes move towards each other.
 define void @f(i4 %a, i4 %b) {
 entry:
   br label %loop
@@ -28,7 +30,8 @@ loop:
 exit:
   ret void
 }
-; --- A counter with a long stride indexes an array.
+; ---
+; A counter with a long stride indexes an array.
 target datalayout = "e-p:16:16"
 define void @f(ptr %p, i16 %b) {
 entry:
@@ -43,7 +46,8 @@ loop:
 exit:
   ret void
 }
-; --- The limit is loaded again, and a store may change it.
+; ---
+; The limit is loaded again, and a store may change it.
 define void @f(ptr %p, ptr %q) {
 entry:
   br label %loop
@@ -57,7 +61,8 @@ loop:
 exit:
   ret void
 }
-; --- A counter lives in memory.
+; ---
+; A counter lives in memory.
 define void @f(ptr %p, i4 %b) {
 entry:
   br label %loop
@@ -70,7 +75,8 @@ loop:
 exit:
   ret void
 }
-; --- A list is walked, and then a loop has no exit.
+; ---
+; A list is walked, and then a loop has no exit.
 define void @f(ptr %p) {
 entry:
   br label %loop
@@ -82,7 +88,8 @@ loop:
 spin:
   br label %spin
 }
-; --- The only way out is an exception.
+; ---
+; The only way out is an exception.
 define void @f() personality ptr null {
 entry:
   br label %loop
@@ -93,7 +100,8 @@ exit:
   ret void
 }
 declare void @g()
-; --- A flagged counter must meet its limit, because an inner loop ends.
+; ---
+; A flagged counter must meet its limit, because an inner loop ends.
 define void @f(i4 %a, i4 %b, i4 %c) {
 entry:
   br label %loop
@@ -112,7 +120,8 @@ latch:
 exit:
   ret void
 }
-; --- The same, where the inner loop promises to end.
+; ---
+; The same, where the inner loop promises to end.
 define void @f(i4 %a, i4 %b, i4 %c) {
 entry:
   br label %loop
@@ -133,7 +142,8 @@ exit:
 }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
-; --- A product with a flag is extended, and a quotient is tested.
+; ---
+; A product with a flag is extended, and a quotient is tested.
 define void @f(i4 %a, i4 %b, i8 %c) {
 entry:
   br label %loop
@@ -153,7 +163,8 @@ latch:
 exit:
   ret void
 }
-; --- The limit is a fixed distance from the start, unless that wraps.
+; ---
+; The limit is a fixed distance from the start, unless that wraps.
 define void @f(i4 %a) {
 entry:
   %limit = add i4 %a, 3
@@ -166,7 +177,8 @@ loop:
 exit:
   ret void
 }
-; --- The offset of a row is checked against the length.
+; ---
+; The offset of a row is checked against the length.
 define void @f(i4 %a, i4 %b) {
 entry:
   %rows = udiv i4 %a, %b
@@ -183,6 +195,123 @@ body:
 latch:
   %next = add i4 %row, 1
   br label %loop
+exit:
+  ret void
+}
+; ---
+; Either of two tests that end together keeps the loop going.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %below = icmp ult i4 %i, %a
+  %other = icmp ne i4 %i, %a
+  %stay = or i1 %below, %other
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A narrow counter meets a wide limit.
+define void @f(i4 %a, i4 %b) {
+entry:
+  %limit = zext i4 %b to i8
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %wide = zext i4 %i to i8
+  %stay = icmp ne i8 %wide, %limit
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; Trailing zeros are shifted out.
+define void @f(i4 range(i4 1, 0) %a) {
+entry:
+  br label %loop
+loop:
+  %bits = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = lshr i4 %bits, 1
+  %low = and i4 %bits, 1
+  %stay = icmp eq i4 %low, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The lowest bit is cleared.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %bits = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %below = add i4 %bits, -1
+  %next = and i4 %bits, %below
+  %stay = icmp ne i4 %bits, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The same, tested afterwards.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %bits = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %below = add i4 %bits, -1
+  %next = and i4 %bits, %below
+  %stay = icmp ne i4 %next, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A counter is the amount of a shift.
+define void @f(i6 %a, i6 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i6 [ %b, %entry ], [ %next, %loop ]
+  %next = add i6 %i, 1
+  %rest = lshr i6 %a, %i
+  %stay = icmp ne i6 %rest, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; What is left is taken in chunks.
+define void @f(i4 %a, i4 range(i4 1, 0) %b) {
+entry:
+  br label %loop
+loop:
+  %left = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %chunk = call i4 @llvm.umin.i4(i4 %left, i4 %b)
+  %next = sub i4 %left, %chunk
+  %stay = icmp ne i4 %left, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A signed counter falls, and is extended where it is known to be natural.
+define void @f(i4 range(i4 0, -8) %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %body ]
+  %next = add nsw i4 %i, %b
+  %natural = icmp sge i4 %i, 0
+  br i1 %natural, label %body, label %exit
+body:
+  %wide = zext i4 %i to i8
+  %stay = icmp ne i8 %wide, 3
+  br i1 %stay, label %loop, label %exit
 exit:
   ret void
 }
