@@ -42,7 +42,8 @@ fn change_words<'r>(rule: &'r Rule, whole: &Sexp, sexp: &Sexp, mutants: &mut Vec
     sexp.items.iter().for_each(|item| change_words(rule, whole, item, mutants));
     let Some(word) = sexp.word() else { return };
     let off_by_one = sexp.literal().into_iter().flat_map(|value| [value + 1, value - 1]).map(|value| value.to_string());
-    let twin = SIGNED_TWINS.iter().find_map(|twins| Some(twins[1 - twins.iter().position(|&twin| twin == word)?].into()));
+    let twin =
+        SIGNED_TWINS.iter().find_map(|twins| Some(twins[1 - twins.iter().position(|&twin| twin == word)?].into()));
     for replacement in off_by_one.chain(twin) {
         let (text, start) = (whole.place.text(), sexp.place.span.start - whole.place.span.start);
         let marked = format!("{}[{word} -> {replacement}]{}", &text[..start], &text[start + word.len()..]);
@@ -80,17 +81,24 @@ impl Mutant<'_> {
     fn check(&self, rules: &RuleSet, effort: u32) -> Status {
         let chosen = Vec::from_iter(rules.rules().filter(|(_, rule)| rule.name == self.rule.name).map(|(id, _)| id));
         let statuses = RuleCheck { effort, ..RuleCheck::default() }.run(rules, &chosen).expect("no solver is run");
-        statuses.into_iter().map(|(_, status)| status).min_by_key(|status| !matches!(status, Status::Refuted(_))).expect("it has a status")
+        statuses
+            .into_iter()
+            .map(|(_, status)| status)
+            .min_by_key(|status| !matches!(status, Status::Refuted(_)))
+            .expect("it has a status")
     }
 }
 
 fn main() {
     let mut numbers = std::env::args().filter_map(|argument| argument.parse::<u32>().ok());
-    let (count, seed, effort) = (numbers.next().unwrap_or(150), numbers.next().unwrap_or(0), numbers.next().unwrap_or(1));
+    let (count, seed, effort) =
+        (numbers.next().unwrap_or(150), numbers.next().unwrap_or(0), numbers.next().unwrap_or(1));
     let shipped = RuleSet::shipped();
     let claims = |rule: &&Rule| !matches!(rule.conclusion, Conclusion::Fact { relation, .. } if claims_nothing(&shipped[relation]));
     let mut mutants: Vec<_> = shipped.rules().map(|(_, rule)| rule).filter(claims).flat_map(mutants_of).collect();
-    mutants.sort_by_key(|mutant| FxBuildHasher.hash_one((seed, &mutant.rule.name, &mutant.description)));
+    mutants.sort_by_cached_key(|mutant| {
+        fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, &mutant.rule.name, &mutant.description))).u64(..)
+    });
 
     let (mut refuted, mut late, mut survivors) = (0, 0, 0);
     for (mutant, rules) in mutants.iter().filter_map(|mutant| Some((mutant, mutant.load()?))).take(count as usize) {

@@ -33,16 +33,18 @@ exit:
 ; ---
 ; A counter with a long stride indexes an array.
 target datalayout = "e-p:16:16"
-define void @f(ptr %p, i16 %b) {
+define void @f(ptr %p, i16 %a, i16 %b) {
 entry:
   br label %loop
 loop:
-  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %i = phi i16 [ %a, %entry ], [ %next, %body ]
+  %stay = icmp ult i16 %i, %b
+  br i1 %stay, label %body, label %exit
+body:
   %item = getelementptr inbounds nuw [4 x i8], ptr %p, i16 %i
   store i8 0, ptr %item
   %next = add i16 %i, 3
-  %stay = icmp ult i16 %next, %b
-  br i1 %stay, label %loop, label %exit
+  br label %loop
 exit:
   ret void
 }
@@ -315,3 +317,80 @@ body:
 exit:
   ret void
 }
+; ---
+; A triangular nest, tested at the bottom.
+define void @f(i3 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i3 [ 0, %entry ], [ %next, %latch ]
+  br label %inner
+inner:
+  %j = phi i3 [ 0, %loop ], [ %j.next, %inner ]
+  %j.next = add i3 %j, 1
+  %more = icmp ne i3 %j, %i
+  br i1 %more, label %inner, label %latch
+latch:
+  %next = add i3 %i, 1
+  %stay = icmp ne i3 %i, %a
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A rectangular nest, tested at the top.
+define void @f(i3 %a, i3 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i3 [ 0, %entry ], [ %next, %latch ]
+  %stay = icmp ult i3 %i, %a
+  br i1 %stay, label %inner, label %exit
+inner:
+  %j = phi i3 [ 0, %loop ], [ %j.next, %inner ]
+  %j.next = add i3 %j, 1
+  %more = icmp ult i3 %j, %b
+  br i1 %more, label %inner, label %latch
+latch:
+  %next = add i3 %i, 1
+  br label %loop
+exit:
+  ret void
+}
+; ---
+; A position in a heap goes down to one of its children.
+define void @f(i6 range(i6 0, 30) %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i6 [ 0, %entry ], [ %next, %body ]
+  %stay = icmp ult i6 %i, %a
+  br i1 %stay, label %body, label %exit
+body:
+  %double = shl nuw i6 %i, 1
+  %right = call i1 @g()
+  %child = select i1 %right, i6 2, i6 1
+  %next = add nuw i6 %double, %child
+  br label %loop
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; An array of known size is indexed in each round.
+define void @f(i8 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ %a, %entry ], [ %next, %loop ]
+  %index = zext i8 %i to i64
+  %item = getelementptr i16, ptr @array, i64 %index
+  store i16 0, ptr %item
+  %next = add i8 %i, 1
+  %stay = call i1 @g()
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+@array = global [4 x i16] zeroinitializer
+declare i1 @g() nounwind willreturn

@@ -1,9 +1,10 @@
 //! Writes a statement in SMT-LIB, in the theory of bit vectors.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::logic::{Arithmetic, Id, Logic, Node, Sort};
-use crate::engine::int::{Int, Sign};
+use crate::engine::int::{Int, Sign, mask};
 use crate::engine::operator::Operator;
 
 fn bits(value: u128, width: u32) -> String {
@@ -78,8 +79,43 @@ fn applied(operator: Operator, operands: &[(String, u32)], width: u32) -> String
     format!("({name} {a} {b})")
 }
 
+/// Ways to ask whether `statement` can be true, the most promising first. A solver that works bit by bit is slow on
+/// products and quotients, unless it can cancel them or `constants` are taken case by case.
+pub fn scripts(logic: &Logic, statement: Id, constants: &[Id]) -> Option<Vec<String>> {
+    let uses = |test: fn(Operator) -> bool| {
+        logic.nodes.iter().any(|node| matches!(node.0, Node::Apply(operator, _) if test(operator)))
+    };
+    let plain = assertion(logic, statement, false)?;
+    let mut scripts = Vec::new();
+    let is_hard = uses(|operator| matches!(operator, Operator::Div(_) | Operator::Rem(_) | Operator::Shl));
+    if let (true, &[constant]) = (is_hard, constants)
+        && let Sort::Bits(width) = logic.sort(constant)
+    {
+        let special = (0..=width).flat_map(|bit| {
+            [
+                bit.into(),
+                mask(width) >> bit.min(127),
+                1u128.unbounded_shl(bit.into()),
+                u128::MAX.unbounded_shl(bit.into()),
+            ]
+        });
+        let special: BTreeSet<_> = special.map(|value| value & mask(width)).collect();
+        let cases: String =
+            special.iter().map(|&value| format!(" (= n{} {})", constant.0, bits(value, width.into()))).collect();
+        scripts.push(format!(
+            "{plain}(assert (or{cases} (not (or{cases}))))\n(check-sat-using (then split-clause qfbv))\n"
+        ));
+    } else if uses(|operator| matches!(operator, Operator::Div(_)))
+        && uses(|operator| matches!(operator, Operator::Rem(_)))
+    {
+        scripts.push(assertion(logic, statement, true)? + "(check-sat-using qfbv)\n");
+    }
+    scripts.push(plain + "(check-sat-using qfbv)\n");
+    Some(scripts)
+}
+
 /// Commands that assert `statement`, whose variables are `v0`, `v1` and so on. A number gets enough bits not to wrap.
-pub fn assertion(logic: &Logic, statement: Id) -> Option<String> {
+fn assertion(logic: &Logic, statement: Id, remainders_by_quotients: bool) -> Option<String> {
     let widest =
         logic.nodes.iter().filter_map(|node| if let Sort::Bits(width) = node.1 { Some(width) } else { None }).max();
     let (mut text, mut written) = (String::new(), Vec::<(String, u32)>::new());
@@ -98,6 +134,10 @@ pub fn assertion(logic: &Logic, statement: Id) -> Option<String> {
             Node::Constant(int) => {
                 let width = given.unwrap_or((129 - int.signed().unsigned_abs().leading_zeros()).min(128));
                 (bits(Int::new(int.unsigned(), width as u8).unsigned(), width), width)
+            }
+            Node::Apply(Operator::Rem(sign), ref operands) if remainders_by_quotients => {
+                let ((a, width), (b, _)) = (operand(operands[0]), operand(operands[1]));
+                (format!("(bvsub {a} (bvmul {b} ({} {a} {b})))", by_sign(sign, "bvudiv", "bvsdiv")), *width)
             }
             Node::Apply(operator, ref operands) => {
                 let width = given.unwrap_or_else(|| operands.iter().map(|&id| operand(id).1).max().unwrap_or(1));

@@ -24,6 +24,8 @@ struct Instance {
     variables: Vec<Sort>,
     bound: Vec<(String, Meaning)>,
     widest: Option<Width>,
+    /// The variables that the rule wants to be constants.
+    constants: Vec<Id>,
     applies: Id,
     sides: [Id; 2],
     is_rewrite: bool,
@@ -74,7 +76,7 @@ fn instances(rules: &RuleSet, rule: &Rule, widths: &[Width]) -> Result<Vec<Insta
         let mut translator =
             Translator { rules: Some(rules), free: &rule.variables, widths, decisions, ..Translator::default() };
         let translated = translate(&mut translator, rules, rule);
-        let Translator { logic, variables, bound, chosen, .. } = translator;
+        let Translator { logic, variables, bound, chosen, constants, .. } = translator;
         match translated {
             Ok((applies, sides)) => {
                 found.push(Instance {
@@ -82,6 +84,7 @@ fn instances(rules: &RuleSet, rule: &Rule, widths: &[Width]) -> Result<Vec<Insta
                     variables,
                     bound,
                     widest: chosen.into_iter().max(),
+                    constants,
                     applies,
                     sides,
                     is_rewrite,
@@ -114,6 +117,11 @@ pub(super) fn sign_name(sign: Sign) -> String {
 }
 
 impl Instance {
+    /// False if the widths and signs alone break a premise.
+    fn can_apply(&self) -> bool {
+        self.logic.decide(self.applies, &mut &[][..]) != Some(false)
+    }
+
     /// Whether the premises hold of these values, or how the sides then differ.
     fn attempt(&self, mut values: &[Int]) -> Result<bool, Counterexample> {
         if self.logic.decide(self.applies, &mut values) != Some(true) {
@@ -212,11 +220,11 @@ pub fn test_on_values(rules: &RuleSet, rule: &Rule, seed: u64) -> Result<Tested,
     Ok(Tested::Passed(held))
 }
 
-/// A rule at one choice of widths and signs, which is true if its script is unsatisfiable.
+/// A rule at one choice of widths and signs, which is true if one of its scripts is unsatisfiable.
 pub struct Obligation {
     instance: Instance,
-    /// SMT-LIB declarations and assertions. The variables are `v0`, `v1` and so on.
-    pub script: String,
+    /// Equivalent SMT-LIB scripts for z3, the most promising first. The variables are `v0`, `v1` and so on.
+    pub scripts: Vec<String>,
 }
 
 impl Obligation {
@@ -234,17 +242,17 @@ impl Obligation {
 }
 
 /// What must be unsatisfiable for a rule to be true where its widest variable has `width` bits, and any narrower one
-/// has a half or a quarter of that.
+/// has a half or a quarter of that, or one.
 pub fn proof_obligations(rules: &RuleSet, rule: &Rule, width: Width) -> Result<Vec<Obligation>, Unsupported> {
-    let mut instances = instances(rules, rule, &[width / 4, width / 2, width])?;
-    instances.retain(|instance| instance.widest.is_none_or(|widest| widest == width));
+    let mut instances = instances(rules, rule, &[1, width / 4, width / 2, width])?;
+    instances.retain(|instance| instance.widest.is_none_or(|widest| widest == width || widest == 1));
     let obligation = |mut instance: Instance| {
         let (logic, [from, to]) = (&mut instance.logic, instance.sides);
         let is_equal = logic.equal(from, to);
         let differs = logic.not(is_equal);
         let fails = logic.all(&[instance.applies, differs]);
-        let script = smt::assertion(logic, fails).ok_or_else(|| Unsupported(rule.place.clone()))?;
-        Ok(Obligation { instance, script })
+        let scripts = smt::scripts(logic, fails, &instance.constants).ok_or_else(|| Unsupported(rule.place.clone()))?;
+        Ok(Obligation { instance, scripts })
     };
-    instances.into_iter().map(obligation).collect()
+    instances.into_iter().filter(Instance::can_apply).map(obligation).collect()
 }

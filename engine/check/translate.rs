@@ -88,6 +88,8 @@ pub struct Translator<'r> {
     pub chosen: Vec<Width>,
     /// The sort of each [`Node::Variable`].
     pub variables: Vec<Sort>,
+    /// The terms that a pattern wants to be constants.
+    pub constants: Vec<Id>,
     /// What must hold for the functions that were used to have a value.
     pub provisos: Vec<Id>,
     /// A cast in a pattern changes the width, while one in an expression may keep it.
@@ -237,7 +239,12 @@ impl<'r> Translator<'r> {
                 self.provisos.push(self.logic.equal(number, expected));
                 Meaning::Width(width)
             }
-            ("constant" | "first-of", [term]) => self.expression(term, hint)?,
+            ("first-of", [premise]) => self.expression(premise, hint)?,
+            ("constant", [term]) => {
+                let term = self.node(term, hint)?;
+                self.constants.push(term);
+                Meaning::Node(term)
+            }
             ("where", [proviso, value]) => {
                 let proviso = self.of_sort(proviso, TRUTH)?;
                 self.provisos.push(proviso);

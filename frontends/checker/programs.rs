@@ -29,6 +29,9 @@ const BATCH: usize = 64;
 const PROGRAMS: (usize, usize) = (400, 8);
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
 const QUOTA: (u64, u64) = (400, 20);
+/// The search goes on for this many more batches while a rule has been run in fewer functions than that.
+const EXTRA_BATCHES: usize = 24;
+const FEWEST: u64 = 8;
 /// The functions that are kept for each rule, to be varied.
 const POOL: usize = 16;
 
@@ -146,7 +149,9 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
         chosen.iter().map(|&id| (id, Progress { settled: lacks_meaning(rules, id), ..Progress::default() })).collect();
     let quota = (QUOTA.0 / chosen.len().max(1) as u64).max(QUOTA.1) * u64::from(check.effort);
     let (mut dice, mut batch) = (Rng::with_seed(check.seed), examples(check));
-    for _ in 0..(PROGRAMS.0 + PROGRAMS.1 * chosen.len()) * check.effort as usize / BATCH {
+    let batches = (PROGRAMS.0 + PROGRAMS.1 * chosen.len()) * check.effort as usize / BATCH;
+    for number in 0..batches + EXTRA_BATCHES {
+        let quota = if number < batches { quota } else { FEWEST };
         let open = progress.iter().filter(|(_, rule)| rule.settled.is_none() && rule.exercised < quota);
         let wanted: FxHashSet<_> = open.clone().map(|(&id, _)| id).collect();
         if wanted.is_empty() {
@@ -155,7 +160,7 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
         let pools: Vec<_> = open.map(|(_, rule)| &rule.fired_in).filter(|pool| !pool.is_empty()).collect();
         while batch.len() < BATCH {
             // Rules that have not fired yet depend on fresh functions.
-            let pool = pools.get(dice.usize(..wanted.len() + 1 + wanted.len() / 2));
+            let pool = pools.get(dice.usize(..wanted.len())).filter(|_| dice.u8(..3) > 0);
             let parent = pool.map(|pool| &pool[dice.usize(..pool.len())]);
             batch.push(match parent {
                 Some(parent) => Program { text: generate::varied(&parent.text, dice.u64(..)).into(), ..*parent },
@@ -187,7 +192,11 @@ fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, program: &Pro
     for (id, rule) in progress.iter_mut().filter(|(id, _)| outcome.fired.contains(id)) {
         let is_exercised = outcome.exercised.contains(id);
         rule.exercised += u64::from(is_exercised);
-        if rule.fired_in.len() < POOL {
+        if is_exercised && rule.exercised == 1 {
+            // Functions in which no run came to the facts were only kept for want of better ones.
+            rule.fired_in.clear();
+        }
+        if rule.fired_in.len() < POOL && (is_exercised || rule.exercised == 0) {
             rule.fired_in.push(program.clone());
         } else if is_exercised {
             // Short functions make for quick runs, telling changes and readable counterexamples.

@@ -3,7 +3,6 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use super::Status;
 use crate::diagnostic::Diagnostic;
@@ -11,13 +10,16 @@ use crate::engine::check::{Obligation, proof_obligations};
 use crate::engine::int::{Int, Width};
 use crate::engine::rules::{Rule, RuleSet};
 
+/// The work for one question at effort 1, in z3's own units. Unlike a time, it gives the same outcome on any machine.
+const RESOURCES: u32 = 400_000;
+
 /// The program `z3`.
 #[derive(Clone, Debug)]
 pub struct Solver {
     /// Where it is.
     pub program: PathBuf,
-    /// How long it may take over one question.
-    pub patience: Duration,
+    /// Multiplies the work that it may spend on one question.
+    pub effort: u32,
 }
 
 /// A running solver, which ends when this is dropped.
@@ -37,6 +39,18 @@ impl Session {
         input.write_all(format!("{commands}(echo \"done\")\n").as_bytes())?;
         let lines = BufReader::new(output).lines();
         lines.take_while(|line| !line.as_ref().is_ok_and(|line| line.trim() == "done")).collect()
+    }
+
+    /// Whether the scripts can be satisfied, if one of them settles that. If so, the solver is left with a model.
+    fn is_satisfiable(&mut self, scripts: &[String], resources: u32) -> std::io::Result<Option<bool>> {
+        for script in scripts {
+            match self.ask(&format!("(reset)\n(set-option :rlimit {resources})\n{script}"))?.trim() {
+                reply @ ("sat" | "unsat") => return Ok(Some(reply == "sat")),
+                reply if ["unknown", "canceled", "resource"].iter().any(|word| reply.contains(word)) => {}
+                reply => return Err(std::io::Error::other(format!("it replied \"{reply:.200}\""))),
+            }
+        }
+        Ok(None)
     }
 
     fn model(&mut self, obligation: &Obligation) -> std::io::Result<Option<Vec<Int>>> {
@@ -63,24 +77,22 @@ impl Solver {
 
     fn prove_in_session(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> std::io::Result<Status> {
         let mut command = Command::new(&self.program);
-        command.arg("-in").arg(format!("-t:{}", self.patience.as_millis().max(1)));
+        command.arg("-in");
         let mut session = Session(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
         let mut proved = Vec::new();
         'widths: for width in Solver::WIDTHS {
             let Ok(obligations) = proof_obligations(rules, rule, width) else { break };
             for obligation in &obligations {
-                match session.ask(&format!("(push)\n{}(check-sat-using qfbv)\n", obligation.script))?.trim() {
-                    "unsat" => drop(session.ask("(pop)\n")?),
-                    "sat" => match session.model(obligation)?.and_then(|model| obligation.confirm(&model)) {
-                        Some(counterexample) => return Ok(counterexample.into()),
-                        None => {
-                            return Ok(Status::Unchecked(format!(
-                                "the solver finds a fault at {width} bits that no test confirms"
-                            )));
-                        }
-                    },
-                    reply if reply.contains("unknown") || reply.contains("canceled") => break 'widths,
-                    reply => return Err(std::io::Error::other(format!("it replied \"{reply:.200}\""))),
+                match session.is_satisfiable(&obligation.scripts, RESOURCES.saturating_mul(self.effort))? {
+                    Some(false) => {}
+                    Some(true) => {
+                        let unconfirmed = || {
+                            Status::Unchecked(format!("the solver finds a fault at {width} bits that no test confirms"))
+                        };
+                        let confirmed = session.model(obligation)?.and_then(|model| obligation.confirm(&model));
+                        return Ok(confirmed.map_or_else(unconfirmed, Status::from));
+                    }
+                    None => break 'widths,
                 }
             }
             proved.extend((!obligations.is_empty()).then_some(width));

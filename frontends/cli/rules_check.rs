@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use backedge::checker::{RuleCheck, Solver, Status};
 use backedge::diagnostic::Diagnostic;
@@ -32,9 +31,9 @@ pub struct RulesCheck {
     /// Another seed gives other tests
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How long z3 may take over one question; 0 leaves it out [default: 200]
-    #[arg(long, value_name = "MILLISECONDS")]
-    pub solver_time: Option<u32>,
+    /// Multiplies the work that z3 may spend on one question; 0 leaves it out [default: 1]
+    #[arg(long, value_name = "N")]
+    pub solver_effort: Option<u32>,
     /// Exit with status 1 if a rule is unchecked, too
     #[arg(long)]
     pub strict: bool,
@@ -49,15 +48,14 @@ impl RulesCheck {
     pub fn run(&self) -> Result<Outcome, Failure> {
         let rules =
             RuleArguments { rules: [&self.rules.rules[..], &self.paths].concat(), ..self.rules.clone() }.load()?;
-        let patience = Duration::from_millis(self.solver_time.unwrap_or(200).into());
-        let solver =
-            which::which("z3").ok().filter(|_| !patience.is_zero()).map(|program| Solver { program, patience });
+        let effort = self.solver_effort.unwrap_or(1);
+        let solver = which::which("z3").ok().filter(|_| effort > 0).map(|program| Solver { program, effort });
         let read = |input: &Input| input.load().map(|unit| String::from_utf8_lossy(unit.module().text()).into_owned());
         let examples = Input::find(&self.on, &[]).iter().map(read).collect::<Result<_, _>>()?;
         let check = RuleCheck { solver, examples, effort: self.effort.unwrap_or(1), seed: self.seed, jobs: self.jobs };
         let statuses = check.run(&rules, &self.chosen(&rules)?)?;
 
-        let written = report(&rules, &statuses, check.solver.is_none() && !patience.is_zero());
+        let written = report(&rules, &statuses, check.solver.is_none() && effort > 0);
         let fails = |status: &Status| {
             matches!(status, Status::Refuted(_)) || (self.strict && matches!(status, Status::Unchecked(_)))
         };

@@ -64,13 +64,35 @@ pub fn narrowed(text: &str, seed: u64) -> String {
     text.split_inclusive('\n').map(line).collect()
 }
 
-/// `text` with a few words changed in its functions. The result may be invalid.
+/// `text` with one of its blocks cut in two, by a call that may not return, a way out, or a loop that may not end.
+fn interrupted(text: &str, dice: &mut Rng) -> Option<String> {
+    let mut lines: Vec<_> = text.lines().collect();
+    let branches: Vec<_> = (0..lines.len()).filter(|&line| lines[line].trim_start().starts_with("br ")).collect();
+    let branch = *dice.choice(branches.iter().filter(|_| !text.contains("@interrupts")).collect::<Vec<_>>())?;
+    let label = lines[..branch].iter().rposition(|line| line.ends_with(':'))?;
+    let after_phis = label + 1 + lines[label + 1..].iter().take_while(|line| line.contains(" = phi ")).count();
+    let (block, cut) = (lines[label].trim_end_matches(':'), if dice.bool() { after_phis } else { branch });
+    let chance = "  %roll = call i64 @rolls()\n  %rare = icmp eq i64 %roll, 3";
+    let inserted = match dice.u8(..3) {
+        0 => "  call void @interrupts()\n  br label %rest\nrest:".into(),
+        1 => format!("{chance}\n  br i1 %rare, label %out, label %rest\nout:\n  ret void\nrest:"),
+        _ => format!("{chance}\n  br label %stall\nstall:\n  br i1 %rare, label %stall, label %rest\nrest:"),
+    };
+    lines.insert(cut, &inserted);
+    lines.push(
+        "declare void @interrupts()\ndeclare i64 @rolls() nounwind willreturn memory(inaccessiblemem: readwrite)\n",
+    );
+    Some(lines.join("\n").replace(&format!("%{block} ]"), "%rest ]"))
+}
+
+/// `text` with a few words changed in its functions, and sometimes with a block interrupted. The result may be invalid.
 pub fn varied(text: &str, seed: u64) -> String {
     let mut dice = Rng::with_seed(seed);
-    let mut words = pieces(text);
+    let interrupted = (dice.u8(..4) == 0).then(|| interrupted(text, &mut dice)).flatten();
+    let mut words = pieces(interrupted.as_deref().unwrap_or(text));
     let first = words.iter().position(|word| word == "define").unwrap_or(0);
     let end = words.iter().rposition(|word| word.contains("\n}")).unwrap_or(0);
-    let mut changes = dice.u8(1..=3);
+    let mut changes = if interrupted.is_some() { 1 } else { dice.u8(1..=3) };
     for _ in 0..if first < end { 400 } else { 0 } {
         let at = dice.usize(first..end);
         changes -= u8::from(change(&mut dice, &mut words[..end], at));

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod bad_input;
+mod checking;
 mod compare;
 mod docs;
 mod formats;
