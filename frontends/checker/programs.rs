@@ -25,12 +25,14 @@ const EXAMPLES: &str = include_str!("../../rules/examples.ll");
 
 /// The functions that are tried before the results are looked at.
 const BATCH: usize = 64;
-/// The most functions that are analysed, at effort 1, and how many more for each rule.
-const PROGRAMS: (usize, usize) = (400, 8);
+/// The work at effort 1, and how much more for each rule. Its unit is the analysis of one instruction.
+const WORK: (usize, usize) = (30_000, 300);
+/// The work of running one function.
+const WORK_OF_RUNS: usize = 40;
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
-const QUOTA: (u64, u64) = (400, 20);
-/// The search goes on for this many more batches while a rule has been run in fewer functions than that.
-const EXTRA_BATCHES: usize = 24;
+const QUOTA: (u64, u64) = (500, 20);
+/// The search goes on for this much more work while a rule has been run in fewer functions than that.
+const EXTRA_WORK: usize = 30_000;
 const FEWEST: u64 = 8;
 /// The functions that are kept for each rule, to be varied.
 const POOL: usize = 16;
@@ -53,6 +55,7 @@ struct Progress {
 /// What one module showed.
 #[derive(Default)]
 struct Outcome {
+    work: usize,
     fired: FxHashSet<RuleId>,
     exercised: Vec<RuleId>,
     settled: Vec<(RuleId, Status)>,
@@ -85,12 +88,14 @@ fn trace_module(
 fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &FxHashSet<RuleId>, seed: u64) -> Outcome {
     let mut outcome = Outcome::default();
     trace_module(rules, program, |analysis, trace, function_text| {
+        outcome.work += function_text.lines().count();
         let fired = trace.derivations.iter().map(|derivation| derivation.rule).filter(|rule| wanted.contains(rule));
         if fired.clone().next().is_none() {
             return;
         }
         outcome.fired.extend(fired);
-        let effort = Effort { steps: 12_000, steps_per_run: 1200, seed };
+        outcome.work += WORK_OF_RUNS;
+        let effort = Effort { steps: 10_000, steps_per_run: 1000, seed };
         let Held { exercised, unsupported, refuted } =
             hold_facts(analysis, &trace.derivations, |rule| wanted.contains(&rule), effort);
         outcome.exercised.extend(exercised);
@@ -123,11 +128,11 @@ fn examples(check: &RuleCheck) -> Vec<Program> {
 
 fn fresh(dice: &mut Rng) -> Program {
     let text = match dice.u8(..8) {
-        0 | 1 => generate::recurrence(dice.u64(..generate::RECURRENCES)),
-        2 => generate::module(dice.u64(..)),
+        0..=3 => generate::recurrence(dice.u64(..)),
+        4 => generate::module(dice.u64(..)),
         _ => std::cmp::min_by_key(generate::module(dice.u64(..)), generate::module(dice.u64(..)), String::len),
     };
-    Program { text: text.into(), detail: if dice.u8(..5) == 0 { Detail::Values } else { Detail::Loops } }
+    Program { text: text.into(), detail: if dice.u8(..6) == 0 { Detail::Values } else { Detail::Loops } }
 }
 
 /// Asks what only the library's queries do.
@@ -149,9 +154,9 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
         chosen.iter().map(|&id| (id, Progress { settled: lacks_meaning(rules, id), ..Progress::default() })).collect();
     let quota = (QUOTA.0 / chosen.len().max(1) as u64).max(QUOTA.1) * u64::from(check.effort);
     let (mut dice, mut batch) = (Rng::with_seed(check.seed), examples(check));
-    let batches = (PROGRAMS.0 + PROGRAMS.1 * chosen.len()) * check.effort as usize / BATCH;
-    for number in 0..batches + EXTRA_BATCHES {
-        let quota = if number < batches { quota } else { FEWEST };
+    let (budget, mut work) = ((WORK.0 + WORK.1 * chosen.len()) * check.effort as usize, 0);
+    while work < budget + EXTRA_WORK {
+        let quota = if work < budget { quota } else { FEWEST };
         let open = progress.iter().filter(|(_, rule)| rule.settled.is_none() && rule.exercised < quota);
         let wanted: FxHashSet<_> = open.clone().map(|(&id, _)| id).collect();
         if wanted.is_empty() {
@@ -160,7 +165,7 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
         let pools: Vec<_> = open.map(|(_, rule)| &rule.fired_in).filter(|pool| !pool.is_empty()).collect();
         while batch.len() < BATCH {
             // Rules that have not fired yet depend on fresh functions.
-            let pool = pools.get(dice.usize(..wanted.len())).filter(|_| dice.u8(..3) > 0);
+            let pool = pools.get(dice.usize(..wanted.len())).filter(|_| dice.u8(..4) > 0);
             let parent = pool.map(|pool| &pool[dice.usize(..pool.len())]);
             batch.push(match parent {
                 Some(parent) => Program { text: generate::varied(&parent.text, dice.u64(..)).into(), ..*parent },
@@ -170,6 +175,7 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
         let seed = dice.u64(..);
         let outcomes = check.in_parallel(&batch, |program| try_module(rules, program, chosen, &wanted, seed));
         for (program, outcome) in batch.drain(..).zip(outcomes) {
+            work += 1 + outcome.work;
             note(&mut progress, &mut dice, &program, outcome);
         }
     }

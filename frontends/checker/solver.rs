@@ -42,9 +42,9 @@ impl Session {
     }
 
     /// Whether the scripts can be satisfied, if one of them settles that. If so, the solver is left with a model.
-    fn is_satisfiable(&mut self, scripts: &[String], resources: u32) -> std::io::Result<Option<bool>> {
+    fn is_satisfiable(&mut self, scripts: &[String]) -> std::io::Result<Option<bool>> {
         for script in scripts {
-            match self.ask(&format!("(reset)\n(set-option :rlimit {resources})\n{script}"))?.trim() {
+            match self.ask(&format!("(pop)\n(push)\n{script}"))?.trim() {
                 reply @ ("sat" | "unsat") => return Ok(Some(reply == "sat")),
                 reply if ["unknown", "canceled", "resource"].iter().any(|word| reply.contains(word)) => {}
                 reply => return Err(std::io::Error::other(format!("it replied \"{reply:.200}\""))),
@@ -79,11 +79,12 @@ impl Solver {
         let mut command = Command::new(&self.program);
         command.arg("-in");
         let mut session = Session(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
+        session.ask(&format!("(set-option :rlimit {})\n(push)\n", RESOURCES.saturating_mul(self.effort)))?;
         let mut proved = Vec::new();
         'widths: for width in Solver::WIDTHS {
             let Ok(obligations) = proof_obligations(rules, rule, width) else { break };
             for obligation in &obligations {
-                match session.is_satisfiable(&obligation.scripts, RESOURCES.saturating_mul(self.effort))? {
+                match session.is_satisfiable(&obligation.scripts)? {
                     Some(false) => {}
                     Some(true) => {
                         let unconfirmed = || {

@@ -51,7 +51,7 @@ impl Builder {
     }
 
     pub fn no_wrap_flags(&mut self) -> &'static str {
-        self.pick(&["", "", "", " nsw", " nsw", " nuw", " nuw nsw"])
+        self.pick(&["", "", "", "", " nsw", " nsw", " nuw", " nuw nsw"])
     }
 
     /// An operation of two operands, with flags that it may have.

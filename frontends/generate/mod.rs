@@ -14,7 +14,7 @@ mod variation;
 
 use builder::Builder;
 use fastrand::Rng;
-pub use recurrences::{RECURRENCES, recurrence};
+pub use recurrences::recurrence;
 pub use variation::{narrowed, varied};
 
 const PRELUDE: &str = r#"@table = internal constant [9 x i8] c"\02\07\01\08\02\08\01\09\00"

@@ -1,10 +1,11 @@
-//! Every small loop of one counter and one test.
+//! Small loops of one counter and one test, in every combination of start, step, flags, predicate and guard.
 
 use super::expressions::PREDICATES;
 
-const STARTS: [&str; 4] = ["%a", "0", "1", "-1"];
-const LIMITS: [&str; 4] = ["%b", "0", "2", "-2"];
-const FLAGS: [&str; 4] = ["", "nuw", "nsw", "nuw nsw"];
+/// What hides the fewest faults is listed more than once.
+const STARTS: [&str; 7] = ["%a", "%a", "%a", "%a", "0", "1", "-1"];
+const LIMITS: [&str; 8] = ["%b", "%b", "%b", "%b", "%b", "0", "2", "-2"];
+const FLAGS: [&str; 8] = ["", "", "", "nuw", "nuw", "nsw", "nsw", "nuw nsw"];
 const STEPS: [&str; 19] = [
     "add FLAGS iN %i, 1",
     "add FLAGS iN %i, -1",
@@ -26,31 +27,32 @@ const STEPS: [&str; 19] = [
     "sdiv iN %i, 2",
     "and iN %i, %below",
 ];
-const GUARDS: [&str; 4] = ["true", "%would_stay", "%positive", "%both"];
+const GUARDS: [&str; 6] = ["true", "true", "true", "%would_stay", "%positive", "%both"];
 
-/// How many there are.
-pub const RECURRENCES: u64 =
-    (STARTS.len() * LIMITS.len() * FLAGS.len() * STEPS.len() * GUARDS.len() * PREDICATES.len() * 8) as u64;
-
-/// One of the [`RECURRENCES`] loops, as a module. Its arguments have few enough bits to be enumerated.
-pub fn recurrence(mut index: u64) -> String {
-    let mut pick = |options: &[&'static str]| {
-        let chosen = options[(index % options.len() as u64) as usize];
-        index /= options.len() as u64;
-        chosen
-    };
+/// A loop of one counter and one test, as a module. Its arguments have few enough bits to be enumerated.
+pub fn recurrence(seed: u64) -> String {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    let mut pick = |options: &[&'static str]| options[dice.usize(..options.len())];
     let (start, limit, flags, step) = (pick(&STARTS), pick(&LIMITS), pick(&FLAGS), pick(&STEPS));
     let (guard, predicate) = (pick(&GUARDS), pick(&PREDICATES));
-    let (tested, attribute, ty) = (pick(&["%i", "%next"]), pick(&["", " mustprogress"]), pick(&["i3", "i4"]));
+    let (tested, attribute, ty) =
+        (pick(&["%i", "%next"]), pick(&["", "", " mustprogress"]), pick(&["i2", "i3", "i3", "i4", "i4"]));
+    let limit = if limit == "%b" { pick(&["%b", "%b", "%b", "%b", "%b", "%far", "%far.next"]) } else { limit };
+    let far = pick(&["add", "add nuw", "add nsw", "sub", "sub nuw", "sub nsw"]).to_owned()
+        + " iN %far, "
+        + pick(&["1", "1", "-1", "2", "%c"]);
+    let first_limit = if limit.starts_with("%far") { "%b" } else { limit };
     let body = format!(
         "entry:
-  %would_stay = icmp {predicate} iN {start}, {limit}
+  %would_stay = icmp {predicate} iN {start}, {first_limit}
   %positive = icmp sgt iN %c, 0
   %both = and i1 %would_stay, %positive
   br i1 {guard}, label %loop, label %exit
 loop:
   %i = phi iN [ {start}, %entry ], [ %next, %loop ]
   %k = phi iN [ 1, %entry ], [ %k.next, %loop ]
+  %far = phi iN [ %b, %entry ], [ %far.next, %loop ]
+  %far.next = {far}
   %k.next = add iN %k, 1
   %below = add iN %i, -1
   %next = {step}

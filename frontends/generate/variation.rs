@@ -85,57 +85,99 @@ fn interrupted(text: &str, dice: &mut Rng) -> Option<String> {
     Some(lines.join("\n").replace(&format!("%{block} ]"), "%rest ]"))
 }
 
-/// `text` with a few words changed in its functions, and sometimes with a block interrupted. The result may be invalid.
+/// `text` with a few changes to its functions. The result may be invalid.
+///
+/// Most changes make a loop less tame, since flags, guards and constants hide the faults of a rule.
 pub fn varied(text: &str, seed: u64) -> String {
     let mut dice = Rng::with_seed(seed);
-    let interrupted = (dice.u8(..4) == 0).then(|| interrupted(text, &mut dice)).flatten();
-    let mut words = pieces(interrupted.as_deref().unwrap_or(text));
-    let first = words.iter().position(|word| word == "define").unwrap_or(0);
-    let end = words.iter().rposition(|word| word.contains("\n}")).unwrap_or(0);
-    let mut changes = if interrupted.is_some() { 1 } else { dice.u8(1..=3) };
-    for _ in 0..if first < end { 400 } else { 0 } {
-        let at = dice.usize(first..end);
-        changes -= u8::from(change(&mut dice, &mut words[..end], at));
-        if changes == 0 {
-            break;
-        }
+    let interrupted = (dice.u8(..5) == 0).then(|| interrupted(text, &mut dice)).flatten();
+    let mut lines: Vec<_> = interrupted.as_deref().unwrap_or(text).lines().map(pieces).collect();
+    let is_promise = |word: &String| PROMISES.contains(&word.as_str());
+    if dice.u8(..6) == 0 {
+        let of_functions = lines.iter_mut().filter(|line| line.first().is_some_and(|word| word != "declare"));
+        of_functions.flatten().filter(|word| is_promise(word)).for_each(String::clear);
     }
-    words.concat()
+    let is_indented = |line: &[String]| line.first().is_some_and(|word| word.starts_with(' '));
+    let instructions: Vec<_> = (0..lines.len()).filter(|&line| is_indented(&lines[line])).collect();
+    let mut changes = [1, 1, 1, 2, 2, 3][dice.usize(..6)] - u8::from(interrupted.is_some());
+    for _ in 0..200 {
+        let Some(&line) = dice.choice(&instructions).filter(|_| changes > 0) else { break };
+        changes -= u8::from(change(&mut dice, &mut lines, line).is_some());
+    }
+    lines.iter().map(|line| line.concat() + "\n").collect()
 }
 
-/// Changes the word at `at`, if it is of a kind that can change.
-fn change(dice: &mut Rng, words: &mut [String], at: usize) -> bool {
+fn is_integer_type(word: &str) -> bool {
+    word.strip_prefix('i').is_some_and(|bits| bits.parse::<u8>().is_ok())
+}
+
+/// Changes a random word of a line, if it is of a kind that can change.
+fn change(dice: &mut Rng, lines: &mut [Vec<String>], line: usize) -> Option<()> {
+    let header = lines[..line].iter().rposition(|line| line.first().is_some_and(|word| word == "define"))?;
+    let (words, at) = (&lines[line], dice.usize(..lines[line].len()));
     let word = |offset: isize| words.get(at.wrapping_add_signed(offset)).map_or("", String::as_str);
-    let line = words[..at].iter().rposition(|word| word.contains('\n')).map_or(0, |newline| newline + 1)..at;
-    let integer_type =
-        words[line.clone()].iter().rfind(|word| word.strip_prefix('i').is_some_and(|bits| bits.parse::<u8>().is_ok()));
-    let is_operand =
-        word(-2) != "align" && word(2) != "x" && integer_type.is_some() && words[line.start].starts_with('%');
-    words[at] = match word(0) {
-        "label" if word(-4) == "i1" && word(4) == "label" && at + 6 < words.len() && dice.u8(..3) == 0 => {
-            words.swap(at + 2, at + 6);
-            return true;
+    let is_label = word(-2) == "label" || (word(1).starts_with(" ]") && word(0).starts_with('%'));
+    let ty = words[..at].iter().rfind(|word| is_integer_type(word) || *word == "ptr");
+    let ty = ty.filter(|_| !is_label && word(-2) != "align" && word(2) != "x").cloned();
+    lines[line][at] = match (word(0), ty) {
+        ("load" | "store", _) if dice.bool() && lines.get(line + 1).is_some_and(|next| next.len() > 4) => {
+            lines.swap(line, line + 1);
+            return Some(());
         }
-        "add" | "sub" | "mul" | "shl" if dice.bool() => format!("{} {}", word(0), ["nuw", "nsw"][dice.usize(..2)]),
-        promise if PROMISES.contains(&promise) && dice.u8(..3) != 0 => String::new(),
-        "!llvm.loop" | "!tbaa" => "!other".into(),
-        "%a" | "%b" | "%c" if is_operand && dice.bool() => dice.i8(-2..5).to_string(),
-        number if let Ok(number) = number.parse::<i64>() => {
-            let typed_argument = |pair: &&[String]| Some(&pair[0]) == integer_type && pair[2].starts_with('%');
-            let header = words.iter().position(|word| word.contains('{')).unwrap_or(0);
-            let arguments: Vec<_> = words[..header].windows(3).filter(typed_argument).map(|pair| &pair[2]).collect();
-            match dice.u8(..6) {
-                _ if !is_operand => return false,
-                0 if !arguments.is_empty() => arguments[dice.usize(..arguments.len())].clone(),
-                0 | 1 => number.wrapping_neg().to_string(),
-                2 | 3 => number.wrapping_add([1, -1][dice.usize(..2)]).to_string(),
-                _ => dice.i8(-8..9).to_string(),
-            }
+        ("label", _) if word(-4) == "i1" && word(4) == "label" && at + 6 < words.len() && dice.u8(..4) == 0 => {
+            lines[line].swap(at + 2, at + 6);
+            return Some(());
         }
-        other if let Some(group) = ALIKE.iter().find(|group| group.contains(&other)) => {
-            group[dice.usize(..group.len())].into()
+        ("add" | "sub" | "mul" | "shl", _) if dice.u8(..3) > 0 => {
+            format!("{} {}", word(0), ["nuw", "nsw"][dice.usize(..2)])
         }
-        _ => return false,
+        (promise, _) if PROMISES.contains(&promise) && dice.u8(..3) > 0 => String::new(),
+        ("!llvm.loop" | "!tbaa", _) => "!other".into(),
+        (other, _) if let Some(group) = ALIKE.iter().find(|group| group.contains(&other)) => {
+            (*dice.choice(*group)?).into()
+        }
+        (operand, Some(ty)) if operand.starts_with('%') || operand.parse::<i64>().is_ok() => {
+            let (operand, is_in_phi) = (operand.to_owned(), words.iter().any(|word| word == "phi"));
+            other_operand(dice, &mut lines[header..line], &operand, &ty, is_in_phi)?
+        }
+        _ => return None,
     };
-    true
+    Some(())
+}
+
+/// Something to stand where `operand` does, after the `earlier` lines of a function. It may be a new argument.
+fn other_operand(
+    dice: &mut Rng,
+    earlier: &mut [Vec<String>],
+    operand: &str,
+    ty: &str,
+    is_in_phi: bool,
+) -> Option<String> {
+    let has_type = |line: &&Vec<String>| {
+        line.iter().find(|word| is_integer_type(word) || *word == "ptr").is_some_and(|first| first == ty)
+    };
+    let is_uncast = |line: &&Vec<String>| !line.iter().any(|word| word == "to" || word == "icmp");
+    let results =
+        earlier[1..].iter().filter(has_type).filter(is_uncast).filter_map(|line| line.get(1)).filter(|_| !is_in_phi);
+    let arguments = earlier[0]
+        .iter()
+        .filter(|word| word.starts_with('%') || is_integer_type(word) || *word == "ptr")
+        .collect::<Vec<_>>();
+    let arguments = arguments.windows(2).filter(|pair| pair[0] == ty).map(|pair| pair[1]);
+    let named: Vec<_> = arguments.chain(results).filter(|name| name.starts_with('%')).cloned().collect();
+    match (operand.parse::<i64>(), dice.u8(..8)) {
+        (Ok(_), 0..=2) | (Err(_), 0) if !earlier[0].iter().any(|word| word == "%extra") => {
+            let opening = earlier[0].iter_mut().find(|word| word.starts_with('('))?;
+            *opening = format!("({ty} %extra{}{}", if opening.contains(')') { "" } else { ", " }, &opening[1..]);
+            Some("%extra".into())
+        }
+        (_, 0..=2) => dice.choice(named),
+        (Ok(number), 3..=5) => {
+            Some([number.wrapping_neg(), number.wrapping_add(1), number.wrapping_sub(1)][dice.usize(..3)].to_string())
+        }
+        (Ok(_), _) => Some(dice.i8(-8..9).to_string()),
+        (Err(_), 3) if ty == "i1" => Some(dice.bool().to_string()),
+        (Err(_), 3) if ty != "ptr" => Some(dice.i8(-2..5).to_string()),
+        _ => None,
+    }
 }
