@@ -10,6 +10,7 @@ mod reading;
 mod record;
 mod sarif;
 mod scev;
+mod stand_in;
 mod summary;
 mod text;
 

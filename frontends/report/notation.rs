@@ -6,6 +6,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::dag::{Sharing, nodes_under};
+use super::stand_in::stand_in;
 use crate::engine::answer::{Condition, NoWrap};
 use crate::engine::formula::{Formula, Formulas, Shape};
 use crate::engine::int::Sign::{Signed, Unsigned};
@@ -55,15 +56,6 @@ fn is_prefix(operator: Operator) -> bool {
     matches!(operator, Select | Ctlz | Cttz | Ctpop | Log | Pow)
 }
 
-/// Where a formula is read. A variable that promotion took out of memory is named by a load that has run by then.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Viewpoint {
-    /// Just before an instruction.
-    Before(Value),
-    /// On entry to a loop.
-    Entering(Loop),
-}
-
 /// What printing a node needs to know of those under it.
 #[derive(Clone, Copy, Default)]
 struct Traits {
@@ -85,7 +77,7 @@ pub struct Notation<'n, 'a> {
     numbers: FxHashMap<Formula, usize>,
     /// Those of `numbers` whose text depends on the viewpoint.
     foreign_numbers: Vec<Formula>,
-    viewpoint: Option<Viewpoint>,
+    viewpoint: Option<Value>,
     /// The text of `$1`, `$2` and so on. Each uses only those before it.
     pub definitions: Vec<String>,
 }
@@ -149,8 +141,8 @@ impl<'n, 'a> Notation<'n, 'a> {
         }
     }
 
-    /// From now on, only names of the IR are used, as they stand at `viewpoint`.
-    pub fn look_from(&mut self, viewpoint: Viewpoint) {
+    /// From now on, only names of the IR are used, as they stand just before the instruction `viewpoint`.
+    pub fn look_from(&mut self, viewpoint: Value) {
         self.viewpoint = Some(viewpoint);
         for formula in self.foreign_numbers.drain(..) {
             self.numbers.remove(&formula);
@@ -170,16 +162,10 @@ impl<'n, 'a> Notation<'n, 'a> {
     }
 
     fn stand_in(&self, value: Value) -> Option<String> {
-        let (function, flow) = (self.function, self.flow);
-        function.variable_of(value)?;
-        let before = |place| function.stand_in(flow, value, place).map(|load| function.value_name(load).into_owned());
-        match self.viewpoint? {
-            Viewpoint::Before(place) => before(place),
-            Viewpoint::Entering(l) => before(function.instructions(flow.header(l)).next()?).or_else(|| {
-                let is_inside = |&&load: &&Value| function.block_of(load).is_some_and(|block| flow.contains(l, block));
-                Some(self.first(*function.loads_of(value).iter().find(is_inside)?, l))
-            }),
-        }
+        Some(match stand_in(self.function, self.flow, value, self.viewpoint?)? {
+            (load, None) => self.function.value_name(load).into_owned(),
+            (load, Some(l)) => self.first(load, l),
+        })
     }
 
     /// The name of a loop: that of its header.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::notation::{Notation, Viewpoint};
+use super::notation::Notation;
 use super::{Findings, formulas_of};
 use crate::batch::Subject;
 use crate::engine::answer::{Answers, Condition, Counts, Disposition, LoopAnswer, NoWrap, Predicated, ValueAnswer};
@@ -96,6 +96,12 @@ impl<'s, 'a> Section<'s, 'a> {
         self.subject.function.source.block_name(block).into_owned()
     }
 
+    /// Looks at formulas from the entry to a loop.
+    fn enter(&mut self, l: Loop) {
+        let first = self.subject.function.instructions(self.subject.flow.header(l)).next();
+        first.inspect(|&first| self.notation.look_from(first));
+    }
+
     fn value(&mut self, answer: &ValueAnswer) {
         let (Subject { function, body, .. }, value) = (self.subject, answer.value);
         let Some(span) = body.span(value).filter(|_| !matches!(body.opcode(value), Opcode::ICmp | Opcode::FCmp)) else {
@@ -105,7 +111,7 @@ impl<'s, 'a> Section<'s, 'a> {
             (function.value_name(value), function.definition(value).ty, body.module().on_one_line(span));
         let instruction =
             if written.starts_with('%') { written.split_once(" = ").or(written.split_once('=')) } else { None };
-        self.notation.look_from(Viewpoint::Before(value));
+        self.notation.look_from(value);
         let formula = match self.notation.can_write(answer.formula) {
             true => self.notation.value(answer.formula, ty, answer.no_wrap),
             false => name.to_string(),
@@ -144,7 +150,7 @@ impl<'s, 'a> Section<'s, 'a> {
         let prefix = format!("Loop {}: ", self.notation.loop_name(*id));
         let several = if self.subject.flow.exiting(*id).len() == 1 { "" } else { "<multiple exits> " };
         let or_zero = if answer.max_or_zero { ", actual taken count either this or zero." } else { "" };
-        self.notation.look_from(Viewpoint::Entering(*id));
+        self.enter(*id);
 
         _ = match self.count(counts.exact) {
             Some(exact) => writeln!(self.text, "{prefix}{several}backedge-taken count is {exact}"),
@@ -204,7 +210,7 @@ impl<'s, 'a> Section<'s, 'a> {
         let notation = Notation::new(self.subject.function, self.subject.flow, &answers.formulas, roots);
         let own = std::mem::replace(&mut self.notation, notation);
         self.notation.definitions = own.definitions.iter().map(|_| String::new()).collect();
-        self.notation.look_from(Viewpoint::Entering(l));
+        self.enter(l);
         let counts = [
             ("", self.count(exact)),
             ("constant max ", constant_max.map(constant)),
