@@ -24,12 +24,14 @@ use crate::engine::answer::{Answers, Detail};
 use crate::engine::int::Sign;
 use crate::engine::ir::Loop;
 use crate::engine::rules::RuleSet;
+use crate::explain::Explainer;
 use crate::input::Unit;
 use crate::report::notation::Notation;
 use crate::report::{self, Findings, Grade, Options};
 
-/// The most lines of a loop that are kept, and the most characters of each.
-const CODE_SHOWN: (usize, usize) = (60, 160);
+/// How much of the code of a loop, and of its proof, is kept.
+const LINES_KEPT: usize = 60;
+const LINE_LENGTH: usize = 200;
 
 /// One loop, with both answers.
 #[derive(Clone, Debug, Serialize)]
@@ -124,6 +126,7 @@ impl<'c> Job for Comparer<'c> {
         let folder = std::path::absolute(Path::new(unit.name()))
             .ok()
             .and_then(|path| Some(path.parent()?.file_name()?.to_owned()));
+        let mut explainer = self.with_evidence.then(|| Explainer::new(self.rules, subject, Detail::Counts));
         let compare = |l: Loop| {
             let ours = answer(subject, &findings.plain, l);
             let mut llvm = answer(subject, &claims.answers, l);
@@ -146,10 +149,10 @@ impl<'c> Job for Comparer<'c> {
                 llvm,
                 conflict,
                 code: self.with_evidence.then(|| code(subject, l)),
-                proof: None,
+                proof: explainer.as_mut().map(|explainer| abridged(explainer.explain(l).to_string().lines())),
             }
         };
-        flow.loops().map(compare).collect()
+        findings.loops().map(compare).collect()
     }
 }
 
@@ -174,14 +177,16 @@ fn answer(subject: &Subject, answers: &Answers, l: Loop) -> Answer {
 }
 
 fn code(subject: &Subject, l: Loop) -> String {
-    let (Subject { function, flow, body, .. }, (most_lines, width)) = (*subject, CODE_SHOWN);
-    let mut lines = flow.blocks(l).iter().flat_map(|&block| {
+    let Subject { function, flow, body, .. } = *subject;
+    abridged(flow.blocks(l).iter().flat_map(|&block| {
         let instructions = function.instructions(block).filter_map(|instruction| body.span(instruction));
-        let label = format!("{}:\n", &function.source.block_name(block)[1..]);
-        [label]
-            .into_iter()
-            .chain(instructions.map(move |span| format!("  {:.width$}\n", body.module().on_one_line(span))))
-    });
-    let shown: String = lines.by_ref().take(most_lines).collect();
-    shown + lines.next().map_or("", |_| "  ...\n")
+        let label = format!("{}:", &function.source.block_name(block)[1..]);
+        [label].into_iter().chain(instructions.map(|span| format!("  {}", body.module().on_one_line(span))))
+    }))
+}
+
+fn abridged(mut lines: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let shown: String =
+        lines.by_ref().take(LINES_KEPT).map(|line| format!("{:.LINE_LENGTH$}\n", line.as_ref())).collect();
+    shown + lines.next().map_or("", |_| "...\n")
 }

@@ -8,7 +8,7 @@ use crate::assume::Assumed;
 use crate::batch::Subject;
 use crate::engine::answer::{Answers, Condition, Detail, LoopAnswer, ValueAnswer};
 use crate::engine::formula::{Formula, FormulaNode};
-use crate::engine::ir::{Block, Groups, Loop};
+use crate::engine::ir::{Block, Flow, Groups, Loop};
 use crate::engine::{Analyzer, Request};
 use crate::llvm::{Location, LoopPlace};
 use crate::symbol::Symbol;
@@ -27,6 +27,10 @@ pub struct Findings<'s, 'a> {
     /// The positions of the [`Options::assume`] that apply here.
     pub(super) facts_applied: Vec<usize>,
     assumed: Option<Answers>,
+    /// The loops in the order of reports.
+    order: Vec<Loop>,
+    /// For each loop, its place in that order, from 1.
+    numbers: Vec<u32>,
     /// For each loop, its grade and whether the assumptions changed its counts.
     standings: Vec<(Grade, bool)>,
     /// For each loop, the positions of the values that it is the innermost loop of, and whether assumptions changed
@@ -97,7 +101,32 @@ impl<'s, 'a> Findings<'s, 'a> {
         });
         let values = Groups::new(flow.loops().len(), &values.collect::<Vec<_>>());
         let symbol = Symbol::new(function.name);
-        Findings { subject, symbol, plain, options, detail, assumptions, facts_applied, assumed, standings, values }
+        let (order, mut numbers) = (nests_in_text_order(flow), vec![0; flow.loops().len()]);
+        order.iter().zip(1..).for_each(|(l, number)| numbers[l.index()] = number);
+        Findings {
+            order,
+            numbers,
+            subject,
+            symbol,
+            plain,
+            options,
+            detail,
+            assumptions,
+            facts_applied,
+            assumed,
+            standings,
+            values,
+        }
+    }
+
+    /// The loops in the order of the text, each followed by those inside it.
+    pub fn loops(&self) -> impl Iterator<Item = Loop> {
+        self.order.iter().copied()
+    }
+
+    /// The place of a loop among [`Findings::loops`], from 1.
+    pub fn number(&self, l: Loop) -> u32 {
+        self.numbers[l.index()]
     }
 
     /// The grade of a loop, under the assumptions.
@@ -166,7 +195,7 @@ impl<'s, 'a> Findings<'s, 'a> {
 
     /// The id of a loop. It does not depend on where the IR is kept, or on other functions.
     pub fn id(&self, l: Loop) -> String {
-        self.id_ending(l.0 + 1)
+        self.id_ending(self.number(l))
     }
 
     /// The id of the irreducible cycle at this position.
@@ -178,6 +207,18 @@ impl<'s, 'a> Findings<'s, 'a> {
         let unit = self.subject.unit;
         let file_name = || Path::new(unit.name()).file_name().unwrap_or_default().to_string_lossy().into_owned();
         format!("{}:{}:{ending}", unit.module().source_filename().unwrap_or_else(file_name), self.symbol.linkage)
+    }
+}
+
+fn nests_in_text_order(flow: &Flow) -> Vec<Loop> {
+    let (mut order, mut pending) = (Vec::new(), Vec::from_iter(flow.loops().filter(|&l| flow.parent(l).is_none())));
+    let mut unsorted = 0;
+    loop {
+        pending[unsorted..].sort_unstable_by_key(|&l| std::cmp::Reverse(flow.header(l)));
+        let Some(l) = pending.pop() else { return order };
+        order.push(l);
+        unsorted = pending.len();
+        pending.extend(flow.children(l));
     }
 }
 

@@ -18,7 +18,7 @@ use crate::llvm::Variables;
 
 /// The expressions for some formulas about one loop.
 pub struct Reading<'r, 'a> {
-    subject: &'r Subject<'r, 'a>,
+    findings: &'r Findings<'r, 'a>,
     variables: &'r Variables<'r, 'a>,
     answers: &'r Answers,
     within: Loop,
@@ -51,7 +51,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             let (guards, ceilings) = (guards.clone(), ceilings(answers, within));
             let (expressions, legend) = Default::default();
             let mut reading =
-                Reading { subject, variables, answers, within, default_sign, guards, ceilings, expressions, legend };
+                Reading { findings, variables, answers, within, default_sign, guards, ceilings, expressions, legend };
             let mut names = 0;
             for &formula in &order {
                 let mut expression = reading.expression(formula, &answers.formulas[formula]);
@@ -93,11 +93,11 @@ impl<'r, 'a> Reading<'r, 'a> {
     pub fn name(&self, value: Value) -> String {
         self.variables
             .name(value)
-            .map_or_else(|| self.subject.function.value_name(value).into_owned(), |name| name.text)
+            .map_or_else(|| self.findings.subject.function.value_name(value).into_owned(), |name| name.text)
     }
 
     fn leaf(&mut self, shape: Shape, value: Value, width: Width) -> Expression {
-        let Subject { function, flow, body, .. } = *self.subject;
+        let Subject { function, flow, body, .. } = *self.findings.subject;
         let (source, definition) = (self.variables.name(value), function.definition(value));
         let is_pointer = matches!(definition.ty, Type::Pointer { .. });
         let declared =
@@ -110,7 +110,7 @@ impl<'r, 'a> Reading<'r, 'a> {
         let line = || body.location(value).map(|location| format!(" at line {}", location.line));
         let moment = match (shape, definition.op) {
             (Shape::First(_, l), _) if l == self.within => Some("as first read in the loop".into()),
-            (Shape::First(_, l), _) => Some(format!("as first read in loop {}", l.0 + 1)),
+            (Shape::First(_, l), _) => Some(format!("as first read in loop {}", self.findings.number(l))),
             (_, Op::Argument | Op::Global(_)) => None,
             (_, Op::Load(_)) => line().map(|line| format!("as read{line}")),
             (_, Op::Phi(_)) if function.block_of(value).is_some_and(|block| flow.contains(self.within, block)) => {
@@ -137,8 +137,8 @@ impl<'r, 'a> Reading<'r, 'a> {
 
     /// The number of the round of `l`, from 0.
     fn round(&mut self, l: Loop) -> Expression {
-        let (name, header) = (format!("k{}", l.0 + 1), self.subject.flow.header(self.within));
-        let which = if self.subject.flow.contains(l, header) { "round" } else { "last round" };
+        let (name, header) = (format!("k{}", self.findings.number(l)), self.findings.subject.flow.header(self.within));
+        let which = if self.findings.subject.flow.contains(l, header) { "round" } else { "last round" };
         let name = if self.legend.get(&name).is_some_and(|entry| entry.0 != Some(Shape::Recurrence(l))) {
             format!("#{name}")
         } else {
@@ -146,7 +146,7 @@ impl<'r, 'a> Reading<'r, 'a> {
         };
         self.legend.insert(
             name.clone(),
-            (Some(Shape::Recurrence(l)), Some(format!("the {which} of loop {}, from 0", l.0 + 1))),
+            (Some(Shape::Recurrence(l)), Some(format!("the {which} of loop {}, from 0", self.findings.number(l)))),
         );
         let most = self.answers.loops[l.index()].counts.constant_max.and_then(|max| max.unsigned().try_into().ok());
         Expression::new(name, Binding::Atom, most.map(|most| (0, most)))

@@ -20,7 +20,7 @@ pub const VERSION: u32 = 1;
 
 /// The reason given for a cycle that is not a loop.
 pub(super) const IRREDUCIBLE: (&str, &str) =
-    ("irreducible-cycle", "This cycle can be entered at more than one block, so it is not a loop and has no count.");
+    ("irreducible-cycle", "the cycle can be entered at more than one block, so it is not a loop");
 
 /// One loop, or one irreducible cycle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -230,7 +230,7 @@ pub(super) fn records(findings: &Findings) -> Vec<LoopRecord> {
         shared: Vec::new(),
         nodes: Vec::new(),
     };
-    let loops = flow.loops().filter(|&l| findings.is_shown(l));
+    let loops = findings.loops().filter(|&l| findings.is_shown(l));
     let loops = loops.map(|l| filled(blank(id(l), flow.header(l), flow.parent(l)), findings, l));
     let cycles =
         flow.irreducible().iter().zip(0..).filter(|_| findings.shows(Grade::Open)).map(|(&entry, number)| LoopRecord {

@@ -14,7 +14,7 @@ const RULES: [(&str, &str, &str); 4] = [
     ("open-loop", "warning", "A loop has no count and no useful bound."),
     ("bounded-loop", "note", "A loop has a useful bound, but no exact count."),
     ("exact-loop", "note", "A loop has an exact count."),
-    (IRREDUCIBLE.0, "warning", IRREDUCIBLE.1),
+    (IRREDUCIBLE.0, "warning", "A cycle has several entries, so it is not a loop and has no bound."),
 ];
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -40,7 +40,7 @@ pub(super) fn results(findings: &Findings) -> Vec<u8> {
     let variables = findings.subject.body.variables(function);
     let is_finding =
         |grade| if findings.options.only.is_empty() { grade == Grade::Open } else { findings.shows(grade) };
-    let loops = flow.loops().filter(|&l| is_finding(findings.grade(l))).map(|l| {
+    let loops = findings.loops().filter(|&l| is_finding(findings.grade(l))).map(|l| {
         let rule = findings.grade(l) as usize;
         let rows = text::rows(findings, &variables, l).into_iter().map(|(label, row)| match label {
             "" => format!("; {row}"),

@@ -2,23 +2,27 @@
 
 use crate::engine::ir::{Flow, Function, Loop, Value};
 
-/// How many loops outwards, and then inwards, a load is searched for.
-const LOOPS_SEARCHED: usize = 4;
+/// How far back from a place loops are searched for a load.
+const DOMINATORS_SEARCHED: usize = 64;
+/// How deep in one of those it may be.
+const LEVELS_SEARCHED: usize = 4;
 
 /// A load that stands for the added `phi` just before the instruction `place`: its latest value, or else its first
-/// value in the current visit of a loop.
+/// value in the latest visit of a loop.
 pub fn stand_in(function: &Function, flow: &Flow, phi: Value, place: Value) -> Option<(Value, Option<Loop>)> {
     function.variable_of(phi)?;
     if let Some(load) = function.stand_in(flow, phi, place) {
         return Some((load, None));
     }
     let home = function.block_of(phi)?;
-    let around = flow.loops_around(function.block_of(place)?).take(LOOPS_SEARCHED);
-    let mut entered_with_it = around.take_while(|&l| !flow.contains(l, home));
-    entered_with_it.find_map(|l| {
+    // Every path from the phi to the place enters these loops, so their latest visit began with its latest value.
+    let dominators = std::iter::successors(function.block_of(place), |&block| flow.immediate_dominator(block));
+    let below_home = dominators.take_while(|&block| block != home).take(DOMINATORS_SEARCHED);
+    let mut entered = below_home.filter_map(|block| flow.loop_of(block).filter(|&l| flow.header(l) == block));
+    entered.find_map(|l| {
         let is_inside = |&load: &Value| function.block_of(load).is_some_and(|block| flow.contains(l, block));
         let unchanged = function.loads_of(phi).iter().copied().find(is_inside);
-        Some((unchanged.or_else(|| read_in_first_round(function, flow, phi, l, LOOPS_SEARCHED))?, Some(l)))
+        Some((unchanged.or_else(|| read_in_first_round(function, flow, phi, l, LEVELS_SEARCHED))?, Some(l)))
     })
 }
 

@@ -47,7 +47,7 @@ impl Tally {
         let (function, flow) = (findings.subject.function, findings.subject.flow);
         let mut grades = [0; 3];
         flow.loops().for_each(|l| grades[findings.grade(l) as usize] += 1);
-        let open = flow.loops().filter(|&l| findings.grade(l) == Grade::Open).map(|l| flow.header(l));
+        let open = findings.loops().filter(|&l| findings.grade(l) == Grade::Open).map(|l| flow.header(l));
         let unbounded = open.chain(flow.irreducible().iter().copied()).take(OPEN_LOOPS_NAMED).map(|block| {
             format!(
                 "{} in {} ({})",

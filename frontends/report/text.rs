@@ -20,6 +20,9 @@ use crate::llvm::Variables;
 /// Loops are not indented further than this.
 const DEEPEST_INDENT: u32 = 12;
 
+/// A longer count is not written twice.
+const LONGEST_REPEATED: usize = 40;
+
 /// A label and its text.
 pub(super) type Row = (&'static str, String);
 
@@ -42,16 +45,16 @@ pub(super) fn write(findings: &Findings) -> String {
             _ = writeln!(text, "{indent}  {} {row}", paint(format_args!("{label:11}"), Style::new().dimmed(), colour));
         }
     };
-    for l in flow.loops().filter(|&l| findings.is_shown(l)) {
+    for l in findings.loops().filter(|&l| findings.is_shown(l)) {
         let header = function.source.block_name(flow.header(l));
-        let mut heading = format!("loop {} ({header}) at {}", l.0 + 1, findings.location(l));
+        let mut heading = format!("loop {} ({header}) at {}", findings.number(l), findings.location(l));
         if let Some(call) = findings.place(l).and_then(|place| place.inlined_at) {
             _ = write!(heading, ", inlined at {call}");
         }
         if let Some(parent) =
             flow.parent(l).filter(|&parent| !findings.is_shown(parent) || flow.depth(l) > DEEPEST_INDENT)
         {
-            _ = write!(heading, ", in loop {}", parent.0 + 1);
+            _ = write!(heading, ", in loop {}", findings.number(parent));
         }
         let depth = if findings.options.only.is_empty() { flow.depth(l) } else { 1 };
         section(depth, heading, findings.grade(l), rows(findings, &variables, l));
@@ -162,7 +165,7 @@ pub(super) fn rows<'a>(findings: &Findings<'_, 'a>, variables: &Variables<'_, 'a
             (Some((formula, false)), Some((max, true))) => format!("{limit}{formula}, and never over {max}"),
             (Some((formula, _)), _) => format!("{limit}{formula}"),
             (None, Some((max, true))) => format!("at most {max}"),
-            (None, Some((max, false))) => format!("unknown, and never over {max}"),
+            (None, Some((max, false))) => format!("no useful bound; at most {max}"),
             (None, None) => "unknown".into(),
         }
     };
@@ -173,7 +176,8 @@ pub(super) fn rows<'a>(findings: &Findings<'_, 'a>, variables: &Variables<'_, 'a
         _ => "",
     };
     let mut rows = vec![("iterations", amount(extra) + remark)];
-    rows.extend(is_counted.then(|| ("backedges", amount(0))));
+    let is_repeat = extra == 0 && rows[0].1.len() > LONGEST_REPEATED + remark.len();
+    rows.extend(is_counted.then(|| ("backedges", if is_repeat { "the same".into() } else { amount(0) })));
     if let Some(max) = counts.constant_max.filter(|_| answer.max_or_zero && counts.exact.is_none()) {
         rows.push(("", format!("either {} or 0", max.unsigned())));
     }
@@ -195,7 +199,7 @@ pub(super) fn rows<'a>(findings: &Findings<'_, 'a>, variables: &Variables<'_, 'a
                 format!("{} does not change in the loop", reading.name(value))
             }
             Condition::Unchanged(value, within) => {
-                format!("{} does not change in loop {}", reading.name(value), within.0 + 1)
+                format!("{} does not change in loop {}", reading.name(value), findings.number(within))
             }
         });
         let limit = if answer.predicated_exact.is_some() { "" } else { "at most " };

@@ -11,7 +11,7 @@ fn each_bad_file_is_named_and_the_others_finish() {
         .with("in/2-prose.ll", "Dear reader,\n")
         .with("in/3-cut.ll", &good[..100])
         .with("in/4-phi.ll", good.replace("[ 0, %entry ], ", ""))
-        .with("in/5-type.ll", good.replace("add i32", "add i64"))
+        .with("in/5-type.ll", good.replace("i32 %next, 10", "i64 %n, 10"))
         .with(
             "in/6-order.ll",
             good.replace("add i32 %i", "add i32 %late").replace("  ret", "  %late = add i32 %n, 1\n  ret"),

@@ -117,6 +117,37 @@ done:
 }
 
 #[test]
+fn a_variable_in_memory_is_named_by_a_load() {
+    let unoptimised = "define void @f(i1 %c, i8 %a, i8 %b) noinline optnone {
+entry:
+  %n = alloca i8
+  store i8 %a, ptr %n
+  br i1 %c, label %other, label %merge
+other:
+  store i8 %b, ptr %n
+  br label %merge
+merge:
+  br label %loop
+loop:
+  %left = load i8, ptr %n
+  %less = add i8 %left, -1
+  store i8 %less, ptr %n
+  %more = icmp ne i8 %left, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}";
+    let folder = Folder::new().with("f.ll", unoptimised);
+    assert_eq!(folder.records("f.ll")[0]["exact"]["text"], "%n@%merge");
+    assert!(
+        folder
+            .run("analyze f.ll --format llvm")
+            .ok()
+            .contains("Loop %loop: backedge-taken count is (first %left)<%loop>\n")
+    );
+}
+
+#[test]
 fn a_formula_that_is_exponential_as_a_tree_stays_short() {
     let steps: String =
         (0..200).map(|n| format!("  %a{n} = udiv i32 %x{n}, 3\n  %x{} = xor i32 %a{n}, %x{n}\n", n + 1)).collect();

@@ -16,6 +16,23 @@ fn without_debug_information_it_reads_in_the_terms_of_the_ir() {
     insta::assert_snapshot!(Folder::new().with("f.ll", grades() + IRREDUCIBLE).run("analyze f.ll").ok());
 }
 
+#[test]
+fn a_loop_comes_right_after_the_loop_around_it() {
+    let ir = "define void @f(i1 %c) {
+entry: br label %outer
+last: br i1 %c, label %last, label %done
+outer: br i1 %c, label %after, label %inner
+after: br i1 %c, label %after, label %last
+inner: br i1 %c, label %inner, label %outer
+done: ret void
+}";
+    let records = Folder::new().with("f.ll", ir).records("f.ll");
+    let order: Vec<_> =
+        records.iter().map(|record| format!("{} {} {}", record["id"], record["header"], record["parent"])).collect();
+    let expected = "f.ll:f:1 %last null, f.ll:f:2 %outer null, f.ll:f:3 %inner f.ll:f:2, f.ll:f:4 %after null";
+    assert_eq!(order.join(", ").replace('"', ""), expected);
+}
+
 /// The rows `iterations` and `backedges`, and the legend.
 fn rows(ir: String) -> [String; 3] {
     let report = Folder::new().with("f.ll", ir).run("analyze f.ll").ok();
