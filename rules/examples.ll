@@ -394,3 +394,57 @@ exit:
 }
 @array = global [4 x i16] zeroinitializer
 declare i1 @g() nounwind willreturn
+; ---
+; A narrow counter may wrap before it passes a wide limit.
+define void @f(i4 %a, i6 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %wide = sext i4 %i to i6
+  %shifted = add i6 %wide, 3
+  %stay = icmp ne i6 %shifted, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; Digits are counted.
+define void @f(i6 %a) {
+entry:
+  br label %loop
+loop:
+  %rest = phi i6 [ %a, %entry ], [ %next, %loop ]
+  %next = udiv i6 %rest, 3
+  %stay = icmp ne i6 %rest, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; Bits are shifted out to the left.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %bits = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = shl i4 %bits, 1
+  %stay = icmp ne i4 %bits, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A value doubles until it passes a limit, which it must.
+define void @f(i4 %a, i4 %b) mustprogress {
+entry:
+  br label %loop
+loop:
+  %size = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = shl i4 %size, 1
+  %stay = icmp ult i4 %size, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}

@@ -35,6 +35,8 @@ pub struct Refuted {
     pub rule: RuleId,
     /// If that rule is not a wanted one, the nearest wanted rule that the fact rests on.
     pub rests_on: Option<RuleId>,
+    /// Wanted rules that may be at fault instead: the fact rests on theirs, which have no meaning to be tested by.
+    pub unstated: Vec<RuleId>,
     /// The values of the variables of `rule`.
     pub counterexample: Counterexample,
     /// The [choices](interpret::Run::choices) of the run.
@@ -54,8 +56,15 @@ struct Claim<'t> {
     derivation: &'t Derivation,
     statement: Id,
     bindings: Vec<Option<Meaning>>,
-    /// The nearest wanted rule that the fact comes from or rests on.
+    grounds: Grounds,
+}
+
+/// The wanted rules behind a fact.
+struct Grounds {
+    /// The nearest one, which may be its own.
     suspect: Option<RuleId>,
+    /// Those whose relations have no meaning, and that are tested through this fact.
+    unstated: Vec<RuleId>,
 }
 
 impl Claims<'_, '_, '_> {
@@ -176,23 +185,33 @@ pub fn hold_facts(
         watched: Vec::new(),
     };
     let (mut seen, mut claims) = (FxHashSet::default(), Vec::new());
-    let mut suspects = FxHashMap::default();
+    let mut grounds = FxHashMap::<&Fact, Grounds>::default();
     for derivation in derivations.iter().filter(|derivation| seen.insert((derivation.rule, &derivation.fact))) {
-        let mut premises = derivation.supports.iter().filter_map(|support| match support {
-            Support::Fact(fact) | Support::Consulted(fact) => suspects.get(fact).copied(),
-            _ => None,
-        });
-        let suspect = Some(derivation.rule).filter(|&rule| wanted(rule)).or_else(|| premises.next());
-        suspects.extend(suspect.map(|suspect| (&derivation.fact, suspect)));
+        let own = Some(derivation.rule).filter(|&rule| wanted(rule));
+        let mut these = Grounds { suspect: own, unstated: Vec::new() };
+        for support in &derivation.supports {
+            if let Support::Fact(fact) | Support::Consulted(fact) = support
+                && let Some(earlier) = grounds.get(fact)
+            {
+                these.suspect = these.suspect.or(earlier.suspect);
+                these.unstated.extend(&earlier.unstated);
+            }
+        }
+        these.unstated.sort_unstable();
+        these.unstated.dedup();
         match stated.statement(&derivation.fact) {
             Ok(Some(statement)) => {
                 let shows = |datum: &Datum| !matches!(datum, Datum::Scope(_));
                 let bindings =
                     derivation.bindings.iter().map(|&datum| shows(&datum).then(|| stated.meaning(datum))).collect();
-                claims.push(Claim { derivation, statement, bindings, suspect });
+                let grounds = Grounds { unstated: std::mem::take(&mut these.unstated), ..these };
+                claims.push(Claim { derivation, statement, bindings, grounds });
             }
-            Ok(None) => {}
+            Ok(None) => these.unstated.extend(own),
             Err(part) => held.unsupported.push((derivation.rule, part)),
+        }
+        if these.suspect.is_some() {
+            grounds.insert(&derivation.fact, these);
         }
     }
 
@@ -202,19 +221,22 @@ pub fn hold_facts(
     watched.into_iter().for_each(|(value, l)| machine.watch(value, l));
     let (mut explorer, mut recording) = (Explorer::new(machine, effort), Recording::default());
     let mut evaluator = Evaluator::new(analysis.formulas());
-    let wanted: Vec<_> = claims.iter().filter(|claim| claim.suspect.is_some()).collect();
+    let wanted: Vec<_> = claims.iter().filter(|claim| claim.grounds.suspect.is_some()).collect();
     while let Some(run) = explorer.run(&mut recording) {
         let mut replay = Replay::new(&recording, &moments, &mut evaluator);
         let mut is_false = |claim: &&Claim| {
             let truth = logic.decide(claim.statement, &mut replay);
-            held.exercised.extend(truth.map(|_| claim.derivation.rule));
+            if truth.is_some() {
+                held.exercised.extend([&claim.derivation.rule].into_iter().chain(&claim.grounds.unstated));
+            }
             truth == Some(false)
         };
         if run.end != End::Discarded && !recording.events.is_empty() && wanted.iter().any(&mut is_false) {
             let culprit = claims.iter().find(is_false);
             held.refuted = culprit.map(|claim| Refuted {
                 rule: claim.derivation.rule,
-                rests_on: claim.suspect.filter(|&suspect| suspect != claim.derivation.rule),
+                rests_on: claim.grounds.suspect.filter(|&suspect| suspect != claim.derivation.rule),
+                unstated: claim.grounds.unstated.clone(),
                 counterexample: describe(analysis, &logic, claim, &mut replay),
                 choices: run.choices,
             });

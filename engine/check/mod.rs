@@ -13,7 +13,7 @@ mod statements;
 mod temporal;
 mod translate;
 
-pub use definitions::{claims_nothing, has_meaning};
+pub use definitions::claims_nothing;
 pub use facts::{Held, Refuted, hold_facts};
 pub use statements::{Obligation, Tested, proof_obligations, test_on_values};
 

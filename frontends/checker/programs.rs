@@ -2,21 +2,24 @@
 //!
 //! Functions come from the examples, from the generators, and from varying those in which a rule has fired.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::answers::shown_input;
 use super::{Refutation, RuleCheck, Status};
 use crate::engine::Analysis;
 use crate::engine::answer::Detail;
-use crate::engine::check::{Held, Refuted, has_meaning, hold_facts};
+use crate::engine::builtins::Datum;
+use crate::engine::check::{Held, Refuted, hold_facts};
+use crate::engine::formula::Shape;
 use crate::engine::interpret::Effort;
 use crate::engine::ir::{Flow, Op, promote};
-use crate::engine::rules::{Conclusion, RuleId, RuleSet};
-use crate::engine::trace::Trace;
+use crate::engine::rules::{RuleId, RuleSet};
+use crate::engine::trace::{Derivation, Trace};
 use crate::generate;
 use crate::llvm::{Arena, Module};
 
@@ -30,12 +33,10 @@ const WORK: (usize, usize) = (30_000, 300);
 /// The work of running one function.
 const WORK_OF_RUNS: usize = 40;
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
-const QUOTA: (u64, u64) = (500, 20);
+const QUOTA: (u64, u64) = (1000, 20);
 /// The search goes on for this much more work while a rule has been run in fewer functions than that.
 const EXTRA_WORK: usize = 30_000;
 const FEWEST: u64 = 8;
-/// The functions that are kept for each rule, to be varied.
-const POOL: usize = 16;
 
 /// A module, and how much is asked about it. Answers about values take most of the time, and few rules serve only them.
 #[derive(Clone, PartialEq)]
@@ -46,17 +47,50 @@ struct Program {
 
 #[derive(Default)]
 struct Progress {
-    fired_in: Vec<Program>,
+    /// For each trait that its firings have had, a function to be varied. Rare traits so get as much work as common ones.
+    fired_in: IndexMap<Trait, Program, FxBuildHasher>,
     exercised: u64,
     /// Set once there is no point in going on.
     settled: Option<Status>,
+}
+
+/// Something about one firing of a rule: a variable with the kind of its value, or all its signs together.
+type Trait = (Option<usize>, i32);
+
+fn traits(analysis: &mut Analysis, derivation: &Derivation) -> Vec<Trait> {
+    const LARGE: i128 = 4;
+    let small = |number: i128| number.clamp(-LARGE, LARGE) as i32;
+    let (mut found, mut signs) = (Vec::new(), 0);
+    for (variable, &datum) in derivation.bindings.iter().enumerate() {
+        let kind = match datum {
+            Datum::Sign(sign) => {
+                signs = 2 * signs + sign as i32;
+                continue;
+            }
+            Datum::Width(width) => small(width.into()),
+            Datum::Number(number) => analysis.number(number).as_constant().map_or(10, small),
+            Datum::Term(term) => {
+                let formula = analysis.formula(term);
+                match analysis.formulas()[formula].shape {
+                    Shape::Constant(value) => small(value.signed()),
+                    Shape::Value(_) => 10,
+                    Shape::Recurrence(_) => 11,
+                    _ => 12,
+                }
+            }
+            _ => continue,
+        };
+        found.push((Some(variable), kind));
+    }
+    found.push((None, signs));
+    found
 }
 
 /// What one module showed.
 #[derive(Default)]
 struct Outcome {
     work: usize,
-    fired: FxHashSet<RuleId>,
+    fired: BTreeSet<(RuleId, Trait)>,
     exercised: Vec<RuleId>,
     settled: Vec<(RuleId, Status)>,
 }
@@ -89,11 +123,13 @@ fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &Fx
     let mut outcome = Outcome::default();
     trace_module(rules, program, |analysis, trace, function_text| {
         outcome.work += function_text.lines().count();
-        let fired = trace.derivations.iter().map(|derivation| derivation.rule).filter(|rule| wanted.contains(rule));
+        let fired = trace.derivations.iter().filter(|derivation| wanted.contains(&derivation.rule));
         if fired.clone().next().is_none() {
             return;
         }
-        outcome.fired.extend(fired);
+        for derivation in fired {
+            outcome.fired.extend(traits(analysis, derivation).into_iter().map(|found| (derivation.rule, found)));
+        }
         outcome.work += WORK_OF_RUNS;
         let effort = Effort { steps: 10_000, steps_per_run: 1000, seed };
         let Held { exercised, unsupported, refuted } =
@@ -102,7 +138,7 @@ fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &Fx
         outcome.settled.extend(
             unsupported.into_iter().filter(|(rule, _)| wanted.contains(rule)).map(|(rule, part)| (rule, part.into())),
         );
-        if let Some(Refuted { rule, rests_on, mut counterexample, choices }) = refuted {
+        if let Some(Refuted { rule, rests_on, unstated, mut counterexample, choices }) = refuted {
             // The rules that are not being checked are taken to be true.
             let rests_on = rests_on.filter(|_| !chosen.contains(&rule));
             if rests_on.is_some() {
@@ -110,6 +146,10 @@ fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &Fx
                     format!("`{}` goes on from it, and {}", rules[rule].name, counterexample.outcome);
             }
             let rule = rests_on.unwrap_or(rule);
+            for other in unstated.into_iter().filter(|&other| other != rule) {
+                counterexample.outcome +=
+                    &format!("\nthe fault may lie in `{}`, whose relation has no meaning", rules[other].name);
+            }
             let run = Some((function_text.trim_end().into(), shown_input(analysis.function(), &choices)));
             outcome.settled.push((rule, Status::Refuted(Box::new(Refutation { counterexample, run }))));
         }
@@ -150,8 +190,7 @@ fn ask_about_tests(analysis: &mut Analysis) {
 }
 
 pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) -> Vec<(RuleId, Status)> {
-    let mut progress: BTreeMap<_, _> =
-        chosen.iter().map(|&id| (id, Progress { settled: lacks_meaning(rules, id), ..Progress::default() })).collect();
+    let mut progress: BTreeMap<_, _> = chosen.iter().map(|&id| (id, Progress::default())).collect();
     let quota = (QUOTA.0 / chosen.len().max(1) as u64).max(QUOTA.1) * u64::from(check.effort);
     let (mut dice, mut batch) = (Rng::with_seed(check.seed), examples(check));
     let (budget, mut work) = ((WORK.0 + WORK.1 * chosen.len()) * check.effort as usize, 0);
@@ -188,27 +227,17 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
     progress.into_iter().map(|(id, progress)| (id, status(progress))).collect()
 }
 
-fn lacks_meaning(rules: &RuleSet, id: RuleId) -> Option<Status> {
-    let Conclusion::Fact { relation, .. } = rules[id].conclusion else { return None };
-    (!has_meaning(&rules[relation]))
-        .then(|| Status::Unchecked(format!("relation `{}` does not say what it `means`", rules[relation].name)))
-}
-
 fn note(progress: &mut BTreeMap<RuleId, Progress>, dice: &mut Rng, program: &Program, outcome: Outcome) {
-    for (id, rule) in progress.iter_mut().filter(|(id, _)| outcome.fired.contains(id)) {
-        let is_exercised = outcome.exercised.contains(id);
-        rule.exercised += u64::from(is_exercised);
-        if is_exercised && rule.exercised == 1 {
-            // Functions in which no run came to the facts were only kept for want of better ones.
-            rule.fired_in.clear();
-        }
-        if rule.fired_in.len() < POOL && (is_exercised || rule.exercised == 0) {
-            rule.fired_in.push(program.clone());
-        } else if is_exercised {
-            // Short functions make for quick runs, telling changes and readable counterexamples.
-            let (first, second) = (dice.usize(..POOL), dice.usize(..POOL));
-            let longer = std::cmp::max_by_key(first, second, |&index| rule.fired_in[index].text.len());
-            rule.fired_in[longer] = program.clone();
+    for id in &outcome.exercised {
+        progress.entry(*id).and_modify(|rule| rule.exercised += 1);
+    }
+    for (id, found) in outcome.fired {
+        let Some(rule) = progress.get_mut(&id) else { continue };
+        let kept = rule.fired_in.entry(found).or_insert_with(|| program.clone());
+        // Short functions make for quick runs, telling changes and readable counterexamples.
+        let is_short = program.text.len() < kept.text.len() + dice.usize(..200) && dice.u8(..3) == 0;
+        if outcome.exercised.contains(&id) && (is_short || rule.exercised == 1) {
+            *kept = program.clone();
         }
     }
     let length = |status: &Status| {

@@ -172,7 +172,7 @@ fn other_operand(
             Some("%extra".into())
         }
         (_, 0..=2) => dice.choice(named),
-        (Ok(number), 3..=5) => {
+        (Ok(number), 3..=6) => {
             Some([number.wrapping_neg(), number.wrapping_add(1), number.wrapping_sub(1)][dice.usize(..3)].to_string())
         }
         (Ok(_), _) => Some(dice.i8(-8..9).to_string()),

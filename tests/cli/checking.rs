@@ -81,7 +81,7 @@ fn a_new_relation_is_checked_by_what_it_means() {
     let run = |means| check_rules(&rules(means), "--solver-effort 0");
     assert_reports(&run("(everywhere (<=u ?half ?term))"), 0, &["1 tested"]);
     assert_reports(&run("(everywhere (<=s ?half ?term))"), 1, &["1 refuted"]);
-    assert_reports(&run(""), 0, &["does not say what it `means`"]);
+    assert_reports(&run(""), 0, &["1 unchecked"]);
     assert_reports(&run("(half ?term ?half)"), 0, &["1 unchecked"]);
 }
 
