@@ -448,3 +448,94 @@ loop:
 exit:
   ret void
 }
+; ---
+; An inner loop runs only in some rounds.
+define void @f(i3 %a, i3 %b, i3 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i3 [ 0, %entry ], [ %next, %latch ]
+  %stay = icmp ult i3 %i, %a
+  br i1 %stay, label %body, label %exit
+body:
+  %wanted = icmp ne i3 %i, %c
+  br i1 %wanted, label %inner, label %latch
+inner:
+  %j = phi i3 [ 0, %body ], [ %j.next, %inner ]
+  %j.next = add i3 %j, 1
+  %more = icmp ult i3 %j, %b
+  br i1 %more, label %inner, label %latch
+latch:
+  %next = add i3 %i, 1
+  br label %loop
+exit:
+  ret void
+}
+; ---
+; The digits of a signed number are counted.
+define void @f(i6 range(i6 0, -32) %a) {
+entry:
+  br label %loop
+loop:
+  %rest = phi i6 [ %a, %entry ], [ %next, %loop ]
+  %next = sdiv i6 %rest, 3
+  %stay = icmp ne i6 %rest, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A value triples until it passes a limit.
+define void @f(i6 range(i6 1, 4) %a, i6 range(i6 0, 11) %b) {
+entry:
+  br label %loop
+loop:
+  %size = phi i6 [ %a, %entry ], [ %next, %loop ]
+  %next = mul i6 %size, 3
+  %stay = icmp slt i6 %size, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; Both sides of a test move, and are tested after their step.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %low = phi i4 [ %a, %entry ], [ %low.next, %loop ]
+  %high = phi i4 [ %b, %entry ], [ %high.next, %loop ]
+  %low.next = add nsw i4 %low, 2
+  %high.next = add nsw i4 %high, -1
+  %stay = icmp slt i4 %low.next, %high.next
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A falling counter is extended by its sign, and read as unsigned.
+define void @f(i4 %a, i6 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add nsw i4 %i, -2
+  %wide = sext i4 %i to i6
+  %stay = icmp ugt i6 %wide, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A counter ends the loop by wrapping.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, -2
+  %stay = icmp ult i4 %i, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}

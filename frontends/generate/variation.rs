@@ -64,25 +64,40 @@ pub fn narrowed(text: &str, seed: u64) -> String {
     text.split_inclusive('\n').map(line).collect()
 }
 
-/// `text` with one of its blocks cut in two, by a call that may not return, a way out, or a loop that may not end.
+/// `text` with one of its blocks cut in two: by a call that may not return, a way out, a loop that may not end, or a
+/// path that goes round its test.
 fn interrupted(text: &str, dice: &mut Rng) -> Option<String> {
-    let mut lines: Vec<_> = text.lines().collect();
+    const ROLL: &str = "  %roll = call i64 @rolls()\n  %rare = icmp eq i64 %roll, 3";
+    let mut lines: Vec<_> = text.lines().map(String::from).collect();
     let branches: Vec<_> = (0..lines.len()).filter(|&line| lines[line].trim_start().starts_with("br ")).collect();
-    let branch = *dice.choice(branches.iter().filter(|_| !text.contains("@interrupts")).collect::<Vec<_>>())?;
+    let branch = dice.choice(branches).filter(|_| !text.contains("@interrupts"))?;
     let label = lines[..branch].iter().rposition(|line| line.ends_with(':'))?;
     let after_phis = label + 1 + lines[label + 1..].iter().take_while(|line| line.contains(" = phi ")).count();
-    let (block, cut) = (lines[label].trim_end_matches(':'), if dice.bool() { after_phis } else { branch });
-    let chance = "  %roll = call i64 @rolls()\n  %rare = icmp eq i64 %roll, 3";
-    let inserted = match dice.u8(..3) {
-        0 => "  call void @interrupts()\n  br label %rest\nrest:".into(),
-        1 => format!("{chance}\n  br i1 %rare, label %out, label %rest\nout:\n  ret void\nrest:"),
-        _ => format!("{chance}\n  br label %stall\nstall:\n  br i1 %rare, label %stall, label %rest\nrest:"),
+    let as_incoming = format!("%{} ]", lines[label].trim_end_matches(':'));
+    let targets: Vec<String> =
+        lines[branch].split(", label %").skip(1).flat_map(|rest| rest.split(',').take(1)).map(String::from).collect();
+    let skipped_to = dice.choice(targets).filter(|_| dice.bool());
+    let inserted = match (&skipped_to, dice.u8(..3)) {
+        (Some(target), _) => {
+            lines[branch] =
+                format!("{},", lines[branch]).replace(&format!("%{target},"), "%skip,").trim_end_matches(',').into();
+            format!("{ROLL}\n  br i1 %rare, label %skip, label %rest\nskip:\n  br label %{target}\nrest:")
+        }
+        (None, 0) => "  call void @interrupts()\n  br label %rest\nrest:".into(),
+        (None, 1) => format!("{ROLL}\n  br i1 %rare, label %out, label %rest\nout:\n  ret void\nrest:"),
+        (None, _) => format!("{ROLL}\n  br label %stall\nstall:\n  br i1 %rare, label %stall, label %rest\nrest:"),
     };
-    lines.insert(cut, &inserted);
-    lines.push(
-        "declare void @interrupts()\ndeclare i64 @rolls() nounwind willreturn memory(inaccessiblemem: readwrite)\n",
-    );
-    Some(lines.join("\n").replace(&format!("%{block} ]"), "%rest ]"))
+    let mut predecessor = "%rest ]";
+    for line in &mut lines {
+        if let Some(block) = line.strip_suffix(':') {
+            predecessor = if skipped_to.as_deref() == Some(block) { "%skip ]" } else { "%rest ]" };
+        }
+        *line = line.replace(&as_incoming, predecessor);
+    }
+    lines.insert(if skipped_to.is_none() && dice.bool() { after_phis } else { branch }, inserted);
+    let declarations =
+        "declare void @interrupts()\ndeclare i64 @rolls() nounwind willreturn memory(inaccessiblemem: readwrite)";
+    Some(format!("{}\n{declarations}\n", lines.join("\n")))
 }
 
 /// `text` with a few changes to its functions. The result may be invalid.
@@ -90,7 +105,7 @@ fn interrupted(text: &str, dice: &mut Rng) -> Option<String> {
 /// Most changes make a loop less tame, since flags, guards and constants hide the faults of a rule.
 pub fn varied(text: &str, seed: u64) -> String {
     let mut dice = Rng::with_seed(seed);
-    let interrupted = (dice.u8(..5) == 0).then(|| interrupted(text, &mut dice)).flatten();
+    let interrupted = (dice.u8(..4) == 0).then(|| interrupted(text, &mut dice)).flatten();
     let mut lines: Vec<_> = interrupted.as_deref().unwrap_or(text).lines().map(pieces).collect();
     let is_promise = |word: &String| PROMISES.contains(&word.as_str());
     if dice.u8(..6) == 0 {
