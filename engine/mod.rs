@@ -19,6 +19,7 @@ pub mod range;
 pub mod rules;
 mod solver;
 mod terms;
+pub mod transform;
 
 pub use analysis::{Analysis, Analyzer, Assumption, Request, Side};
 pub use prover::{Guard, Number, NumberId, Scope, Setting};

@@ -48,6 +48,7 @@ pub mod explain;
 pub mod generate;
 pub mod input;
 pub mod llvm;
+pub mod optimize;
 pub mod report;
 pub mod symbol;
 pub mod workbench;

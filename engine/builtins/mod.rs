@@ -109,6 +109,7 @@ macro_rules! builtins {
     };
 }
 
+mod editing;
 mod flow;
 mod instructions;
 mod numbers;
@@ -122,13 +123,14 @@ fn tuple(cells: &[Cell]) -> [Cell; MAX_FOUND] {
 }
 
 /// The builtins, by subject.
-pub fn by_subject() -> [(&'static str, &'static [Builtin]); 5] {
+pub fn by_subject() -> [(&'static str, &'static [Builtin]); 6] {
     [
         ("Control flow", flow::BUILTINS),
         ("Instructions and memory", instructions::BUILTINS),
         ("Terms", terms::BUILTINS),
         ("Numbers", numbers::BUILTINS),
         ("Scopes and the prover", scopes::BUILTINS),
+        ("For transformations", editing::BUILTINS),
     ]
 }
 

@@ -47,7 +47,7 @@ hooks! {
     monotonic = "monotonic" [Loop Scope Term] -> [Term];
 }
 
-fn find(rules: &RuleSet, name: &str, given: &[Type], found: &[Type]) -> Checked<Option<RelationId>> {
+pub(crate) fn find(rules: &RuleSet, name: &str, given: &[Type], found: &[Type]) -> Checked<Option<RelationId>> {
     let Some(id) = rules.relation_named(name) else { return Ok(None) };
     let relation = &rules[id];
     if relation.given == given.len() && relation.columns.iter().map(|column| &column.1).eq(given.iter().chain(found)) {

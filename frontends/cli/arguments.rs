@@ -26,7 +26,12 @@ pub struct RuleArguments {
 
 impl RuleArguments {
     pub fn load(&self) -> Result<RuleSet, Vec<Diagnostic>> {
-        let shipped = if self.no_default_rules { Vec::new() } else { RuleFile::shipped() };
+        self.load_with(Vec::new())
+    }
+
+    /// The same, where `more` counts among the shipped rules.
+    pub fn load_with(&self, more: Vec<RuleFile>) -> Result<RuleSet, Vec<Diagnostic>> {
+        let shipped = if self.no_default_rules { Vec::new() } else { [RuleFile::shipped(), more].concat() };
         let added = rule_files(&self.rules).map_err(|fault| vec![fault])?;
         RuleSet::load(&shipped, &added, &self.without).map_err(|errors| errors.into_iter().map(Into::into).collect())
     }

@@ -7,6 +7,7 @@ mod compare;
 mod completions;
 mod console;
 mod explain;
+mod opt;
 mod output;
 mod rules_check;
 mod rules_diff;
@@ -41,6 +42,7 @@ enum Command {
     #[command(subcommand)]
     Rules(Rules),
     Explain(explain::Explain),
+    Opt(opt::Opt),
     Completions(completions::Completions),
 }
 
@@ -101,6 +103,7 @@ fn run(command: Command, started: Instant) -> Result<Outcome, Failure> {
         Command::Rules(Rules::Reference(reference)) => reference.run(),
         Command::Rules(Rules::Export(export)) => export.run(),
         Command::Explain(explain) => explain.run(),
+        Command::Opt(opt) => opt.run(),
         Command::Completions(completions) => completions.run(),
     }
 }

@@ -275,6 +275,7 @@ impl<'t> Finder<'t> {
         match key {
             b"datalayout" => self.module.layout = DataLayout::parse(self.text, string.start + 1..string.end - 1)?,
             b"source_filename" => self.module.source_filename = Some(string),
+            b"triple" => self.module.triple = Some(string),
             _ => {}
         }
         Ok(())

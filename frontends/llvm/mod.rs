@@ -24,6 +24,7 @@ mod call;
 mod cycles;
 mod data_layout;
 mod debug;
+mod debug_records;
 mod decoder;
 mod entities;
 mod error;
@@ -32,6 +33,7 @@ mod initializer;
 mod instruction;
 mod intrinsics;
 pub mod lexer;
+mod listing;
 mod marks;
 mod mentions;
 mod metadata;
@@ -41,8 +43,10 @@ mod naming;
 mod opcode;
 mod operand;
 mod outline;
+mod spell;
 mod ssa;
 mod types;
+mod writer;
 
 pub use body::{Body, OperandText};
 pub use bumpalo::Bump as Arena;
@@ -52,6 +56,8 @@ pub use module::{FunctionText, Module};
 pub use names::unquoted;
 pub use opcode::Opcode;
 pub use outline::Local;
+pub use spell::Callee;
+pub use writer::{Rewritten, spliced};
 
 /// A range of bytes in the text of a module.
 pub type Span = std::ops::Range<usize>;

@@ -44,6 +44,7 @@ pub struct Module<'t> {
     pub(super) text: &'t [u8],
     pub(super) layout: DataLayout,
     pub(super) source_filename: Option<Span>,
+    pub(super) triple: Option<Span>,
     pub(super) functions: Vec<FunctionText>,
     pub(super) symbols: FxHashMap<Name<'t>, Lazy<Box<Result<Symbol>>>>,
     pub(super) types: FxHashMap<Name<'t>, Lazy<FullType>>,

@@ -1,0 +1,162 @@
+//! The changes that one stage wants made to a function, as a log that can be rolled back.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::engine::int::{Int, Sign};
+use crate::engine::ir::{Binary, Block, Flags, Intrinsic, Loop, Predicate, Type, Value};
+
+pub(super) type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+/// What an instruction uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// A value of the function.
+    Old(Value),
+    /// The added instruction with this index.
+    New(usize),
+    /// An integer.
+    Int(Int),
+    /// A whole number, which this floating-point type holds exactly.
+    Real(i32, Type),
+}
+
+/// Where an instruction is added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// Before an instruction that is not a phi.
+    Before(Value),
+    /// In a new block on an edge.
+    Edge(Block, Block),
+    /// Among the phis of a loop's header.
+    Header(Loop),
+}
+
+/// What an added instruction does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Integer arithmetic.
+    Binary(Binary),
+    /// A comparison.
+    Compare(Predicate),
+    /// An extension.
+    Extend(Sign),
+    /// A truncation.
+    Trunc,
+    /// The address of a pointer.
+    PointerToInt,
+    /// An integer as a floating-point number.
+    FromInt(Sign),
+    /// A floating-point sum.
+    RealAdd,
+    /// A choice by an `i1`.
+    Select,
+    /// A `freeze`.
+    Freeze,
+    /// A pointer plus a number of bytes.
+    Offset,
+    /// A minimum, a maximum, a count of bits, or `vscale`.
+    Intrinsic(Intrinsic),
+    /// A phi, with one operand for entering its loop and one for the backedges.
+    Phi,
+}
+
+/// An added instruction.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Added {
+    /// Where it goes.
+    pub place: Place,
+    /// What it does.
+    pub operation: Operation,
+    /// The type of its result.
+    pub ty: Type,
+    /// Its flags.
+    pub flags: Flags,
+    /// Its operands.
+    pub operands: SmallVec<[Operand; 3]>,
+}
+
+/// One use of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Use {
+    /// The instruction, which is not a phi, names the value.
+    Operand { user: Value, value: Value },
+    /// What the phi takes from the block.
+    Incoming { phi: Value, from: Block },
+}
+
+/// A terminator that becomes an unconditional jump.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Jump {
+    pub to: Block,
+    /// The phis of the target take what they took from this block.
+    pub like: Block,
+}
+
+/// How a debugger finds a value that is gone: `counter / divisor * scale + offset`, after `base` is taken from the
+/// counter.
+#[derive(Clone, Copy, Debug)]
+pub struct Description {
+    /// A counter that remains.
+    pub counter: Operand,
+    /// Its first value, unless that is zero or part of the offset.
+    pub base: Option<Operand>,
+    /// What divides it exactly.
+    pub divisor: i64,
+    /// The factor.
+    pub scale: i64,
+    /// The summand.
+    pub offset: i64,
+}
+
+#[derive(Default)]
+pub(super) struct Edits {
+    pub added: Vec<Added>,
+    /// Values all of whose uses change.
+    pub replaced: Map<Value, Operand>,
+    pub uses: Map<Use, Operand>,
+    pub flags: Map<Value, Flags>,
+    pub jumps: Map<Block, Jump>,
+    pub described: Map<Value, Description>,
+    /// Values that other edits rely on as they are, and which therefore must not be replaced.
+    pub pinned: IndexSet<Value, FxBuildHasher>,
+}
+
+/// A state of the log.
+#[derive(Clone, Copy)]
+pub(super) struct Mark([usize; 7]);
+
+impl Mark {
+    /// The number of added instructions.
+    pub fn added(self) -> usize {
+        self.0[0]
+    }
+}
+
+impl Edits {
+    pub fn mark(&self) -> Mark {
+        let Edits { added, replaced, uses, flags, jumps, described, pinned } = self;
+        Mark([added.len(), replaced.len(), uses.len(), flags.len(), jumps.len(), described.len(), pinned.len()])
+    }
+
+    pub fn roll_back(&mut self, Mark([added, replaced, uses, flags, jumps, described, pinned]): Mark) {
+        self.added.truncate(added);
+        self.replaced.truncate(replaced);
+        self.uses.truncate(uses);
+        self.flags.truncate(flags);
+        self.jumps.truncate(jumps);
+        self.described.truncate(described);
+        self.pinned.truncate(pinned);
+    }
+
+    /// What `operand` is once all replacements are made.
+    pub fn resolved(&self, mut operand: Operand) -> Operand {
+        while let Operand::Old(value) = operand
+            && let Some(&next) = self.replaced.get(&value)
+        {
+            operand = next;
+        }
+        operand
+    }
+}

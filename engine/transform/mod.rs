@@ -1,0 +1,143 @@
+//! Transformations of loops. Rules say when each applies and what it may cost; the code here makes the edits.
+//!
+//! A pass is a sequence of stages, and the function is analysed anew for each. Within a stage, every edit keeps each
+//! value that was not poison, in every run without undefined behaviour. The edited function therefore follows the same
+//! path, and all edits of a stage may rest on the facts of the function as it was.
+
+mod editor;
+mod edits;
+mod exit_tests;
+mod exit_values;
+mod expand;
+mod plan;
+mod questions;
+mod reals;
+mod reuse;
+mod simplify;
+mod widen;
+
+use rustc_hash::FxHashSet;
+
+use self::editor::Editor;
+pub use self::edits::{Added, Description, Operand, Operation, Place};
+pub use self::plan::Plan;
+use self::questions::Questions;
+use super::Analysis;
+use super::ir::{Block, Flow, Function, Value};
+use super::rules::{RuleError, RuleFile, RuleSet};
+
+/// A transformation that a user can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Induction-variable simplification.
+    Indvars,
+}
+
+/// A step of a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    /// Turns floating-point counters into integers.
+    Reals,
+    /// Folds values and branches.
+    Simplify,
+    /// Gives closed forms to what is used after a loop.
+    ExitValues,
+    /// Deletes loops that do nothing, or decides their exits before them.
+    IdleLoops,
+    /// Widens counters.
+    Widen,
+    /// Computes counters from each other.
+    Merge,
+    /// Moves tests that only the first round can fail out of their loops.
+    InvariantTests,
+    /// Tests counters with `!=`.
+    EqualityTests,
+    /// Adds the flags that are proved.
+    Flags,
+}
+
+impl Pass {
+    /// Its stages, in order. A stage need not run again on a function that has not changed since.
+    pub fn stages(self) -> Vec<Stage> {
+        use Stage::*;
+        let shrink = &[Simplify, ExitValues, IdleLoops][..];
+        match self {
+            Pass::Indvars => {
+                let tests = &[InvariantTests, EqualityTests, Flags][..];
+                [&[Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Simplify], tests].concat()
+            }
+        }
+    }
+}
+
+/// What a transformation must know of a function beyond its definitions.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// For each argument and instruction, every one that it uses, with callees and operand bundles.
+    pub mentions: Vec<Vec<Value>>,
+    /// The instructions that must stay, and stay first in their blocks.
+    pub pads: FxHashSet<Value>,
+    /// The widths of the target's integer registers.
+    pub native_widths: Vec<u32>,
+}
+
+/// What was done to a loop, or why something was not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Remark {
+    /// The header of the loop.
+    pub header: Block,
+    /// Whether it tells of a change.
+    pub is_done: bool,
+    /// The value that it is about.
+    pub subject: Option<Value>,
+    /// The words, which follow the name of the subject.
+    pub text: &'static str,
+}
+
+macro_rules! shipped {
+    ($($name:literal)*) => {
+        vec![$(RuleFile { name: $name.into(), text: include_str!(concat!("../../rules/", $name)).into() }),*]
+    };
+}
+
+/// The rules of the transformations, which go on top of [`RuleFile::shipped`].
+pub fn rule_files() -> Vec<RuleFile> {
+    shipped!("transform/costs.ron" "transform/counters.ron" "transform/exits.ron" "transform/values.ron")
+}
+
+/// Runs stages by one set of rules. Threads may share it.
+pub struct Transformer<'r> {
+    rules: &'r RuleSet,
+    questions: Questions,
+}
+
+impl<'r> Transformer<'r> {
+    /// Fails if a relation that the stages ask about has other columns than they expect.
+    pub fn new(rules: &'r RuleSet) -> Result<Self, Box<RuleError>> {
+        Ok(Transformer { rules, questions: Questions::find(rules)? })
+    }
+
+    /// The changes that `stage` makes to `function`, which must not be promoted, and its remarks.
+    pub fn run(
+        &self,
+        stage: Stage,
+        function: &Function,
+        flow: &Flow,
+        listing: &Listing,
+    ) -> (Option<Plan>, Vec<Remark>) {
+        let mut editor = Editor::new(Analysis::new(self.rules, function, flow, &[]), listing, &self.questions);
+        match stage {
+            Stage::Reals => editor.make_counters_whole(),
+            Stage::Simplify => editor.simplify(),
+            Stage::ExitValues => editor.replace_exit_values(),
+            Stage::IdleLoops => editor.remove_idle_loops(),
+            Stage::Widen => editor.widen(),
+            Stage::Merge => editor.merge_counters(),
+            Stage::InvariantTests => editor.hoist_tests(),
+            Stage::EqualityTests => editor.replace_tests(),
+            Stage::Flags => editor.add_flags(),
+        }
+        let remarks = std::mem::take(&mut editor.remarks);
+        (editor.into_plan(), remarks)
+    }
+}

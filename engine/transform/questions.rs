@@ -1,0 +1,43 @@
+//! The relations that the transformations ask about. Where one is not declared, nothing is done on its account.
+
+use crate::engine::rules::hooks::find;
+use crate::engine::rules::{RelationId, RuleError, RuleSet, Type};
+
+macro_rules! questions {
+    ($($field:ident = $name:literal [$($given:ident)*] -> [$($found:ident)*];)*) => {
+        pub(super) struct Questions {
+            $(pub $field: Option<RelationId>,)*
+        }
+
+        impl Questions {
+            pub fn find(rules: &RuleSet) -> Result<Questions, Box<RuleError>> {
+                Ok(Questions { $($field: find(rules, $name, &[$(Type::$given),*], &[$(Type::$found),*])?,)* })
+            }
+        }
+    };
+}
+
+questions! {
+    surcharge = "surcharge" [Term] -> [Number];
+    // Simplifying.
+    replacement = "replacement" [Value] -> [Term Number];
+    merge_budget = "merge-budget" [Value] -> [Number];
+    never_takes = "never-takes" [Loop Block Block] -> [];
+    sign_is_idle = "sign-is-idle" [Value] -> [];
+    deserves_flag = "deserves-flag" [Value Sign] -> [];
+    // Leaving loops.
+    final_value = "final-value" [Loop Scope Term] -> [Term];
+    value_at_exit = "value-at-exit" [Loop Block Scope Term] -> [Term];
+    exit_budgets = "exit-budgets" [Loop] -> [Number Number Number];
+    idle_loop = "idle-loop" [Loop] -> [];
+    predicated_test = "predicated-test" [Loop Block] -> [Term Number];
+    // Tests.
+    invariant_test = "invariant-test" [Loop Block] -> [Term Number];
+    equality_test = "equality-test" [Loop Block Term] -> [Term];
+    test_budgets = "test-budgets" [Loop Block] -> [Number Number];
+    // Counters.
+    wide_counter = "wide-counter" [Value Sign] -> [Sign];
+    wide_operands = "wide-operands" [Value Sign] -> [Sign Sign];
+    natural = "natural-at" [Value Value] -> [];
+    whole_counter = "whole-counter" [Loop Value] -> [Block Width];
+}

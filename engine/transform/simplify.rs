@@ -1,0 +1,112 @@
+//! Folds the values and branches of loops, merges counters, and adds flags.
+
+use super::editor::Editor;
+use super::edits::{Jump, Operand, Operation, Place};
+use crate::engine::Term;
+use crate::engine::builtins::Column;
+use crate::engine::int::Sign;
+use crate::engine::ir::{Binary, Block, Flags, Loop, Op, Type, Value};
+
+impl Editor<'_, '_> {
+    pub(super) fn simplify(&mut self) {
+        for (id, value) in self.loop_instructions() {
+            if !self.users(value).is_empty() && self.function.definition(value).ty.width().is_some() {
+                self.simplify_value(id, value).or_else(|| self.make_unsigned(id, value));
+            }
+        }
+        for &block in self.flow.order() {
+            self.fold_branch(block);
+        }
+    }
+
+    fn simplify_value(&mut self, id: Loop, value: Value) -> Option<()> {
+        let facts = self.facts(self.questions.replacement, &[value.0]);
+        let mut options: Vec<_> = facts.iter().filter_map(|it| Some((self.number(it[1])?, Term(it[0])))).collect();
+        options.sort_by_key(|&(budget, term)| (self.analysis.as_constant(term).is_none(), budget));
+        let new = options.into_iter().find_map(|(budget, term)| self.recompute(value, term, budget, false))?;
+        let text = if matches!(new, Operand::Int(_)) { "is a constant" } else { "has a simpler form" };
+        self.did(id, Some(value), text);
+        Some(())
+    }
+
+    /// Replaces `value` by code for `term`.
+    fn recompute(&mut self, value: Value, term: Term, budget: i128, may_weaken: bool) -> Option<Operand> {
+        let place = self.place_of(value).filter(|_| self.is_removable(value))?;
+        let scope = self.scope_at(place);
+        let mut demand = self.demand(scope, value, budget);
+        demand.may_weaken = may_weaken;
+        self.attempt(|this| {
+            let new = this.expand_like(&demand, value, term, place)?;
+            this.replace(value, new).map(|()| new)
+        })
+    }
+
+    fn make_unsigned(&mut self, id: Loop, value: Value) -> Option<()> {
+        let definition = self.function.definition(value);
+        let operation = match definition.op {
+            Op::Binary(Binary::Div(Sign::Signed)) => Binary::Div(Sign::Unsigned),
+            Op::Binary(Binary::Rem(Sign::Signed)) => Binary::Rem(Sign::Unsigned),
+            _ => return None,
+        };
+        self.holds(self.questions.sign_is_idle, &[value.0]).then_some(())?;
+        let operands = [0, 1].map(|index| self.operand(definition.operands[index]));
+        let new = self.add_flagged(
+            Place::Before(value),
+            Operation::Binary(operation),
+            definition.ty,
+            definition.flags,
+            &operands,
+        );
+        self.replace(value, new).map(|()| self.did(id, Some(value), "divides without sign"))
+    }
+
+    fn fold_branch(&mut self, block: Block) -> Option<()> {
+        let id = self.flow.loop_of(block)?;
+        let terminator = self.function.definition(self.function.terminator(block));
+        let (Op::Branch, &[first, second]) = (terminator.op, self.function.successors(block)) else { return None };
+        let mut sides = [(first, second), (second, first)];
+        // If neither edge is ever taken, the one that leaves is the better one to keep.
+        sides.sort_by_key(|side| !self.flow.contains(id, side.0));
+        let (_, to) =
+            sides.into_iter().find(|side| self.holds(self.questions.never_takes, &[id.0, block.0, side.0.0]))?;
+        self.edits.jumps.insert(block, Jump { to, like: block });
+        self.did(id, Some(terminator.operands[0]), "always sends its branch the same way");
+        Some(())
+    }
+
+    /// Computes a counter from another. Narrow and late ones go first, so that wide and early ones remain.
+    pub(super) fn merge_counters(&mut self) {
+        for id in self.flow.loops() {
+            let mut phis: Vec<Value> = self.function.phis(self.flow.header(id)).collect();
+            phis.sort_by_key(|&phi| (self.function.definition(phi).ty.width(), std::cmp::Reverse(phi)));
+            for phi in phis {
+                if let Some((term, budget)) = self.term(phi).zip(self.ask_number(self.questions.merge_budget, &[phi.0]))
+                    && self.recompute(phi, term, budget, true).is_some()
+                {
+                    self.did(id, Some(phi), "is merged with another counter");
+                }
+            }
+        }
+    }
+
+    pub(super) fn add_flags(&mut self) {
+        for (id, value) in self.loop_instructions() {
+            let definition = self.function.definition(value);
+            let (Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl), Type::Int(2..)) =
+                (definition.op, definition.ty)
+            else {
+                continue;
+            };
+            let mut flags = definition.flags;
+            for (sign, flag) in [(Sign::Unsigned, Flags::NUW), (Sign::Signed, Flags::NSW)] {
+                if !flags.contains(flag) && self.holds(self.questions.deserves_flag, &[value.0, sign.to_cell()]) {
+                    flags |= flag;
+                }
+            }
+            if flags != definition.flags {
+                self.edits.flags.insert(value, flags);
+                self.did(id, Some(value), "is marked as not wrapping");
+            }
+        }
+    }
+}
