@@ -93,6 +93,11 @@ impl Analysis<'_, '_> {
         Some(RealTest { value, is_of_next: tested == next, predicate, limit })
     }
 
+    fn exact_magnitude(&mut self, real: Value) -> NumberId {
+        let is_single = self.function.definition(real).ty == Type::Float;
+        self.whole_number(1 << if is_single { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS })
+    }
+
     fn whole_test(&mut self, id: Loop, exit: Block, phi: Value) -> Option<(Term, NumberId)> {
         let counter = self.real_counter(id, phi)?;
         let test = self.real_test(exit, phi, counter.next)?;
@@ -133,6 +138,24 @@ builtins! { this;
     /// The block ends in a jump to the other, and every instruction of it passes control on.
     test Exact "falls-to"(from: Block, to: Block) {
         this.function.successors(from) == [to] && this.function.instructions(from).all(|value| this.conduct.passes_on(value))
+    }
+
+    /// The value depends only on constants too, and is this in the round that `fails-when-run` finds.
+    relation Analysis "value-when-run"(id: Loop, exit: Block, value: Value) -> (last: Term) {
+        this.run_to_exit(id, exit, Some(value))?.1.map(|last| this.constant(last))
+    }
+
+    /// Throughout a visit of the loop, the address may access only one object.
+    test Analysis "one-object"(id: Loop, address: Value) {
+        this.function.block_of(this.memory.object_of(address)?).is_none_or(|block| !this.flow.contains(id, block))
+    }
+
+    /// The value is the integer, read under the sign, in a floating-point type that holds all whole numbers up to the
+    /// magnitude.
+    relation Analysis "converts"(value: Value) -> (sign: Sign, integer: Value, magnitude: NumberId) {
+        let definition = this.function.definition(value);
+        let (Op::Real(Real::FromInt(sign)), &[integer]) = (definition.op, definition.operands) else { return None };
+        Some((sign, integer, this.exact_magnitude(value)))
     }
 
     /// No instruction of the loop writes memory, or may fail to pass control on.
@@ -176,8 +199,7 @@ builtins! { this;
     /// up to the magnitude.
     relation Analysis "real-counter"(id: Loop, phi: Value) -> (start: NumberId, step: NumberId, magnitude: NumberId) {
         let counter = this.real_counter(id, phi)?;
-        let digits = if this.function.definition(phi).ty == Type::Float { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
-        Some((this.whole_number(counter.start), this.whole_number(counter.step), this.whole_number(1 << digits)))
+        Some((this.whole_number(counter.start), this.whole_number(counter.step), this.exact_magnitude(phi)))
     }
 
     /// The exit compares such a phi with the limit. Until the phi is first rounded, it stays while the condition holds.

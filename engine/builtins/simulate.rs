@@ -36,6 +36,17 @@ fn width(ty: Type) -> Option<u8> {
 impl Analysis<'_, '_> {
     /// The first round in which the exit would be taken.
     pub(super) fn simulate(&mut self, id: Loop, exit: Block) -> Option<Term> {
+        let (round, _) = self.run_to_exit(id, exit, None)?;
+        Some(self.constant(Int::new(round as u128, 32)))
+    }
+
+    /// That round, and the number that `watched` is in it.
+    pub(super) fn run_to_exit(
+        &mut self,
+        id: Loop,
+        exit: Block,
+        watched: Option<Value>,
+    ) -> Option<(usize, Option<Int>)> {
         let (&[latch], terminator) = (self.flow.latches(id), self.function.definition(self.function.terminator(exit)))
         else {
             return None;
@@ -43,6 +54,7 @@ impl Analysis<'_, '_> {
         let tested = *terminator.operands.first().filter(|_| matches!(terminator.op, Op::Branch | Op::Switch))?;
         let (mut slice, mut phis) = (Slice::default(), SmallVec::<[(Value, Value); 4]>::new());
         self.add_to_slice(id, tested, &mut slice, &mut phis, 0)?;
+        watched.into_iter().try_for_each(|value| self.add_to_slice(id, value, &mut slice, &mut phis, 0))?;
         for index in 0.. {
             let Some(&(phi, _)) = phis.get(index) else { break };
             phis[index].1 = self.function.incoming(phi, latch)?;
@@ -64,7 +76,8 @@ impl Analysis<'_, '_> {
                     .map_or(0, |case| case + 1),
             };
             if !self.flow.contains(id, self.function.successors(exit)[taken]) {
-                return Some(self.constant(Int::new(round as u128, 32)));
+                let known = watched.and_then(|value| slice[&value]).filter(|known| known.global.is_none());
+                return Some((round, known.map(|known| known.bits)));
             }
             let next: SmallVec<[Option<Known>; 4]> = phis.iter().map(|(_, next)| slice[next]).collect();
             if phis.iter().zip(&next).all(|((phi, _), next)| slice[phi] == *next) {

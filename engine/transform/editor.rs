@@ -260,7 +260,7 @@ impl<'f, 'a> Editor<'f, 'a> {
         outside.last().unwrap_or(place)
     }
 
-    fn runs_before(&self, first: Place, second: Place) -> bool {
+    pub fn runs_before(&self, first: Place, second: Place) -> bool {
         first == second || matches!(first, Place::Before(value) if self.is_available(value, second))
     }
 
@@ -279,7 +279,9 @@ impl<'f, 'a> Editor<'f, 'a> {
                 && self.runs_before(other.place, place)
                 && self.loops_at(other.place).next().is_none_or(|id| self.loops_at(place).any(|own| own == id))
         };
-        let twin = self.edits.added.iter().enumerate().rev().take(MAX_TWINS).find(|other| is_twin(other.1));
+        // Two freezes of one value could differ.
+        let reach = if operation == Operation::Freeze { usize::MAX } else { MAX_TWINS };
+        let twin = self.edits.added.iter().enumerate().rev().take(reach).find(|other| is_twin(other.1));
         Operand::New(twin.map(|twin| twin.0).unwrap_or_else(|| {
             self.edits.added.push(added);
             self.edits.added.len() - 1

@@ -4,6 +4,8 @@ use super::editor::{Counter, Editor};
 use super::edits::{Operand, Operation, Place, Use};
 use super::reuse::Demand;
 use crate::engine::Term;
+use crate::engine::builtins::Column;
+use crate::engine::int::Sign;
 use crate::engine::ir::{Block, Loop, Op, Predicate, Type, Value};
 
 impl Editor<'_, '_> {
@@ -50,6 +52,27 @@ impl Editor<'_, '_> {
                 self.replace_test(id, exit, test);
             }
         }
+    }
+
+    pub(super) fn remove_maxima(&mut self) {
+        for id in self.flow.loops() {
+            for (exit, test) in self.varying_exits(id) {
+                if self.attempt(|this| this.remove_max(id, exit, test)).is_some() {
+                    self.did(id, Some(test), "no longer needs a maximum");
+                }
+            }
+        }
+    }
+
+    fn remove_max(&mut self, id: Loop, exit: Block, test: Value) -> Option<()> {
+        let [sign, counter, limit] = self.facts(self.questions.test_without_max, &[id.0, exit.0]).pop()?;
+        let definition = self.function.definition(test);
+        let is_only_for_test = |&operand: &Value| !self.is_in(id, operand) && self.users(operand) == [test];
+        definition.operands.iter().any(is_only_for_test).then_some(())?;
+        let (scope, place) = (self.analysis.at_end_of(exit), Place::Before(self.function.terminator(exit)));
+        let demand = self.demand(scope, test, 0);
+        let operands = [self.expand(&demand, Term(counter), place)?, self.expand(&demand, Term(limit), place)?];
+        self.compare_at_exit(id, exit, Predicate::Less(Sign::from_cell(sign)), operands)
     }
 
     /// Whether anything but `test` keeps the counter alive.
@@ -103,13 +126,19 @@ impl Editor<'_, '_> {
         let limit: Term = self.ask(self.questions.equality_test, &[id.0, exit.0, term.0])?;
         self.rely_on(demand, tested)?;
         let limit = self.expand_like(demand, tested, limit, self.before_loop(id)?)?;
-        self.compare_at_exit(id, exit, [Operand::Old(tested), limit])
+        self.compare_at_exit(id, exit, Predicate::Ne, [Operand::Old(tested), limit])
     }
 
-    /// Makes `exit` stay in the loop while the operands differ.
-    pub(super) fn compare_at_exit(&mut self, id: Loop, exit: Block, operands: [Operand; 2]) -> Option<()> {
+    /// Makes `exit` stay in the loop while the operands stand in this relation.
+    pub(super) fn compare_at_exit(
+        &mut self,
+        id: Loop,
+        exit: Block,
+        stays: Predicate,
+        operands: [Operand; 2],
+    ) -> Option<()> {
         let (user, value) = self.branch(exit)?;
-        let predicate = if self.stays_if_true(id, exit) { Predicate::Ne } else { Predicate::Eq };
+        let predicate = if self.stays_if_true(id, exit) { stays } else { stays.negated() };
         let new = self.add(Place::Before(user), Operation::Compare(predicate), &operands);
         self.change(Use::Operand { user, value }, new);
         Some(())

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::editor::Editor;
-use super::edits::{Jump, Place, Use};
+use super::edits::{Jump, Use};
 use crate::engine::Term;
-use crate::engine::ir::{Block, Kind, Loop, Op, Value};
+use crate::engine::ir::{Block, Kind, Loop, Value};
 
 /// The users that are followed to see whether a loop needs a value.
 const MAX_FOLLOWED: usize = 64;
@@ -52,17 +52,7 @@ impl Editor<'_, '_> {
 
     /// Changes the uses of `value` outside the loop, and succeeds if none is left.
     fn close(&mut self, id: Loop, value: Value, budget: i128) -> Option<()> {
-        let mut uses = Vec::new();
-        for &user in self.users(value).iter().filter(|&&user| !self.is_in(id, user)) {
-            let definition = self.function.definition(user);
-            let Op::Phi(sources) = definition.op else {
-                uses.push(Use::Operand { user, value });
-                continue;
-            };
-            let inputs = sources.iter().zip(definition.operands);
-            let inputs = inputs.filter(|input| *input.1 == value && self.flow.is_reachable(*input.0));
-            uses.extend(inputs.map(|input| Use::Incoming { phi: user, from: *input.0 }));
-        }
+        let mut uses = self.uses(value, |user| !self.is_in(id, user));
         let (term, count) = (self.term(value)?, uses.len());
         uses.retain(|&one| self.attempt(|this| this.close_use(id, value, term, one, budget)).is_none());
         if uses.len() < count {
@@ -72,27 +62,16 @@ impl Editor<'_, '_> {
     }
 
     fn close_use(&mut self, id: Loop, value: Value, term: Term, one: Use, budget: i128) -> Option<()> {
-        let (place, exit, sole) = match one {
-            _ if self.edits.uses.contains_key(&one) => return Some(()),
-            Use::Incoming { phi, .. } if self.edits.replaced.contains_key(&phi) => return Some(()),
-            Use::Operand { user, .. } => {
-                (Some(Place::Before(user)), self.exit_above(id, self.function.block_of(user)?), None)
-            }
-            Use::Incoming { phi, from } => {
-                let to = self.function.block_of(phi)?;
-                let exit = if self.flow.contains(id, from) { Some(from) } else { self.exit_above(id, from) };
-                match self.flow.predecessors(to) {
-                    [_] => (Some(self.top_of(to)), exit, Some(phi)),
-                    _ => (self.on_edge(from, to), exit, None),
-                }
-            }
-        };
-        let place = place?;
+        if self.is_changed(one) {
+            return Some(());
+        }
+        let (site, exit) = (self.site(id, one)?, self.exit_before(id, one));
+        let place = site.place;
         let scope = self.scope_at(place);
         let mut demand = self.demand(scope, value, budget);
-        demand.avoid = sole.or(demand.avoid);
+        demand.avoid = site.whole_phi.or(demand.avoid);
         let by_exit =
-            exit.map(|exit| self.facts(self.questions.value_at_exit, &[id.0, exit.0, demand.scope.0, term.0]));
+            exit.map(|exit| self.facts(self.questions.value_at_exit, &[id.0, exit.0, demand.scope.0, value.0]));
         let by_count = self.facts(self.questions.final_value, &[id.0, demand.scope.0, term.0]);
         let mut forms: Vec<Term> = by_exit.into_iter().flatten().chain(by_count).map(|it| Term(it[0])).collect();
         forms.retain(|&form| self.analysis.is_invariant(id, form));
@@ -100,14 +79,16 @@ impl Editor<'_, '_> {
         // Neither the value nor a twin of it in the loop is a closed form.
         demand.outside = Some(id);
         let new = forms.into_iter().find_map(|form| self.expand_like(&demand, value, form, place))?;
-        match sole {
-            Some(phi) => self.replace(phi, new),
-            None => Some(self.change(one, new)),
-        }
+        self.set(site, new)
     }
 
-    /// The exiting block by which the loop was last left whenever control is in `block`.
-    fn exit_above(&self, id: Loop, block: Block) -> Option<Block> {
+    /// The exiting block by which the loop was last left whenever a use outside it is made.
+    fn exit_before(&self, id: Loop, one: Use) -> Option<Block> {
+        let block = match one {
+            Use::Operand { user, .. } => self.function.block_of(user)?,
+            Use::Incoming { from, .. } if self.flow.contains(id, from) => return Some(from),
+            Use::Incoming { from, .. } => from,
+        };
         if let &[only] = self.flow.exiting(id) {
             return Some(only);
         }
@@ -125,12 +106,14 @@ impl Editor<'_, '_> {
             }
             if !self.holds(self.questions.idle_loop, &[id.0]) {
                 self.missed(id, None, "stays, since it has effects or is not known to end");
-            } else if let Some(used) = self.instructions(id).find(|&value| self.escapes(id, value)) {
-                self.missed(id, Some(used), "is used after the loop, which therefore stays");
-            } else if self.skip(id).or_else(|| self.attempt(|this| this.predicate(id))).is_some() {
+                continue;
+            }
+            let uses = self.instructions(id).flat_map(|value| self.uses(value, |user| !self.is_in(id, user)));
+            let used_exits: Vec<_> = uses.map(|one| self.exit_before(id, one)).collect();
+            if (used_exits.is_empty() && self.skip(id).is_some()) || self.predicate(id, &used_exits) {
                 changed = Some(id);
             } else {
-                self.missed(id, None, "stays, since it decides which exit is taken");
+                self.missed(id, None, "stays, for the values that it computes or the exit that it chooses");
             }
         }
     }
@@ -149,21 +132,27 @@ impl Editor<'_, '_> {
         Some(())
     }
 
-    /// Decides before the loop which exit it takes, and takes that in the first round.
-    fn predicate(&mut self, id: Loop) -> Option<()> {
-        let (&last, earlier) = self.flow.exiting(id).split_last()?;
-        for &exit in earlier {
-            let [stays, budget, _] = self.facts(self.questions.predicated_test, &[id.0, exit.0]).pop()?;
-            // The counts of later exits may name values that are poison here, so nothing is taken to be defined.
-            let before = self.before_loop(id)?;
-            let demand = self.demand_anywhere(before, self.number(budget)?);
-            self.set_test(id, exit, &demand, Term(stays))?;
+    /// Decides before the loop whether it leaves by each of its first exits, and if so leaves in the first round. That
+    /// stops at an exit after which a value of the loop may be used.
+    fn predicate(&mut self, id: Loop, used_exits: &[Option<Block>]) -> bool {
+        let exits = self.flow.exiting(id).iter().copied();
+        let unused = exits.take_while(|&exit| used_exits.iter().all(|used| used.is_some_and(|used| used != exit)));
+        unused.map_while(|exit| self.predicate_exit(id, exit)).count() > 0
+    }
+
+    fn predicate_exit(&mut self, id: Loop, exit: Block) -> Option<()> {
+        let [stays, budget, _] = self.facts(self.questions.predicated_test, &[id.0, exit.0]).pop()?;
+        let (_, test) = self.branch(exit)?;
+        if self.flow.exiting(id).last() == Some(&exit) {
+            let to = *self.function.successors(exit).iter().find(|&&to| !self.flow.contains(id, to))?;
+            self.edits.jumps.insert(exit, Jump { to, like: exit });
+            self.did(id, None, "ends in its first round");
+            return Some(());
         }
-        self.facts(self.questions.predicated_test, &[id.0, last.0]).pop()?;
-        self.branch(last)?;
-        let to = *self.function.successors(last).iter().find(|&&to| !self.flow.contains(id, to))?;
-        self.edits.jumps.insert(last, Jump { to, like: last });
-        self.did(id, None, "has its exits predicated, and ends in its first round");
+        // The counts of later exits may name values that are poison here, so nothing is taken to be defined.
+        let demand = self.demand_anywhere(self.before_loop(id)?, self.number(budget)?);
+        self.set_test(id, exit, &demand, Term(stays))?;
+        self.did(id, Some(test), "is predicated: it is decided before the loop");
         Some(())
     }
 }

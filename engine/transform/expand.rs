@@ -31,7 +31,8 @@ impl<'f, 'a> Editor<'f, 'a> {
         self.with_expander(demand, |expander| expander.integer(term, place))
     }
 
-    /// The same, in the type of `model`. A pointer may access what the model may, which must not be poison.
+    /// The same, in the type of `model`. A pointer may access what the model may, and is poison if the first of the
+    /// model's ancestors is.
     pub(super) fn expand_like(&mut self, demand: &Demand, model: Value, term: Term, place: Place) -> Option<Operand> {
         let ty = self.function.definition(model).ty;
         match ty {
@@ -39,6 +40,54 @@ impl<'f, 'a> Editor<'f, 'a> {
             Type::Int(_) => self.expand(demand, term, place),
             _ => self.with_expander(demand, |expander| expander.pointer(model, term, place)),
         }
+    }
+
+    /// `term` as `factor * model + rest`, for two recurrences of the loop. The model may be wider.
+    pub(super) fn as_multiple(&mut self, id: Loop, term: Term, model: Term) -> Option<(Int, Term)> {
+        let analysis = &mut self.analysis;
+        let width = Some(analysis.width(term)).filter(|&width| width <= analysis.width(model))?;
+        let model = analysis.resize(Sign::Unsigned, model, width);
+        let [wanted, given] = [term, model].map(|it| {
+            let step = analysis.as_recurrence(id, it)?.step;
+            let step = analysis.terms.linear(step);
+            Some(Int::new(step.parts.first().map_or(step.constant, |part| part.1), width))
+        });
+        let (wanted, given) = (wanted?, given?);
+        let factor = match wanted.signed().checked_rem(given.signed())? {
+            0 => Int::new((wanted.signed() / given.signed()) as u128, width),
+            _ => Int::new(wanted.unsigned().wrapping_mul(given.inverse()?.unsigned()), width),
+        };
+        let rest = analysis.plus_times(term, factor.signed().wrapping_neg(), model);
+        analysis.is_invariant(id, rest).then_some((factor, rest))
+    }
+
+    pub(super) fn scaled(&mut self, operand: Operand, factor: Int, place: Place) -> Operand {
+        let number = |bits: u128| Operand::Int(Int::new(bits, factor.width()));
+        let (operation, operands) = match factor.unsigned() {
+            1 => return operand,
+            _ if factor.signed() == -1 => (Binary::Sub, [number(0), operand]),
+            bits if bits.is_power_of_two() => (Binary::Shl, [operand, number(bits.ilog2().into())]),
+            _ => (Binary::Mul, [operand, Operand::Int(factor)]),
+        };
+        self.add(place, Operation::Binary(operation), &operands)
+    }
+
+    /// An integer or a pointer, plus an integer.
+    pub(super) fn plus(&mut self, place: Place, base: Operand, offset: Operand) -> Operand {
+        match (offset, self.type_of(base)) {
+            (Operand::Int(number), _) if number.is_zero() => base,
+            (_, Type::Int(_)) => self.add(place, Operation::Binary(Binary::Add), &[base, offset]),
+            _ => self.add(place, Operation::Offset, &[base, offset]),
+        }
+    }
+
+    /// `factor * operand + rest`, in integers.
+    pub(super) fn combined(&mut self, place: Place, operand: Operand, factor: Int, rest: Operand) -> Operand {
+        if factor.signed() == -1 {
+            return self.add(place, Operation::Binary(Binary::Sub), &[rest, operand]);
+        }
+        let multiple = self.scaled(operand, factor, place);
+        self.plus(place, multiple, rest)
     }
 
     fn with_expander(
@@ -100,21 +149,24 @@ impl Expander<'_, '_, '_> {
                 && editor.is_available(value, place)
                 && self.demand.outside.is_none_or(|id| !editor.is_in(id, value))
         };
-        let base = editor.ancestors(model).find(is_near).filter(|&base| !editor.analysis.conduct.may_be_undef(base))?;
+        let near: Vec<Value> = editor.ancestors(model).filter(is_near).collect();
+        let is_sure = |&base: &Value| {
+            (Some(base) == root && !self.editor.analysis.conduct.may_be_undef(base))
+                || self.editor.rely_on(self.demand, base).is_some()
+        };
+        let base = near.into_iter().find(is_sure)?;
         self.editor.edits.pinned.insert(base);
         let base_term = self.editor.term(base)?;
         let offset = self.editor.analysis.plus_times(term, -1, base_term);
-        Some(match self.integer(offset, place)? {
-            Operand::Int(bytes) if bytes.is_zero() => Operand::Old(base),
-            bytes => self.editor.add(place, Operation::Offset, &[Operand::Old(base), bytes]),
-        })
+        let offset = self.integer(offset, place)?;
+        Some(self.editor.plus(place, Operand::Old(base), offset))
     }
 
     fn integer(&mut self, term: Term, place: Place) -> Option<Operand> {
         if let Some(number) = self.editor.analysis.as_constant(term) {
             return Some(Operand::Int(number));
         }
-        let (inner, place) = (place, self.hoisted(term, place));
+        let place = self.hoisted(term, place);
         if let Some(&known) = self.done.get(&(term, place)) {
             return Some(known);
         }
@@ -123,13 +175,6 @@ impl Expander<'_, '_, '_> {
         let result = match self.editor.analysis.terms.head(term) {
             Head::Leaf(value) => self.leaf(value, self.width(term), place)?,
             _ if let Some(value) = self.existing(term, place, is_integer) => value,
-            // What has been computed inside the loop serves only this place.
-            _ if inner != place
-                && self.demand.budget == 0
-                && let Some(value) = self.existing(term, inner, is_integer) =>
-            {
-                return Some(value);
-            }
             _ if let Some(id) = self.editor.analysis.loop_counted_by(term)
                 && self.editor.analysis.as_recurrence(id, term).is_some() =>
             {
@@ -190,7 +235,7 @@ impl Expander<'_, '_, '_> {
         let (atom, coefficient) = linear.parts.remove((0..linear.parts.len()).max_by_key(lateness)?);
         if linear.parts.is_empty() && linear.constant == 0 {
             let atom = self.integer(atom, place)?;
-            return Some(self.scaled(atom, Int::new(coefficient, width), place));
+            return Some(self.editor.scaled(atom, Int::new(coefficient, width), place));
         }
         let (operation, magnitude) = if is_negative(coefficient) {
             (Binary::Sub, coefficient.wrapping_neg())
@@ -202,16 +247,6 @@ impl Expander<'_, '_, '_> {
         let [rest, last] = [linear, last].map(|part| self.editor.analysis.sum(&part));
         let (rest, last) = (self.integer(rest, place)?, self.integer(last, place)?);
         Some(self.binary(place, operation, rest, last))
-    }
-
-    fn scaled(&mut self, operand: Operand, factor: Int, place: Place) -> Operand {
-        let number = |bits: u128| Operand::Int(Int::new(bits, factor.width()));
-        match factor.unsigned() {
-            1 => operand,
-            _ if factor.signed() == -1 => self.binary(place, Binary::Sub, number(0), operand),
-            bits if bits.is_power_of_two() => self.binary(place, Binary::Shl, operand, number(bits.ilog2().into())),
-            _ => self.binary(place, Binary::Mul, operand, Operand::Int(factor)),
-        }
     }
 
     /// A multiple of an existing recurrence plus an invariant, or else a new counter.
@@ -226,17 +261,12 @@ impl Expander<'_, '_, '_> {
         };
         let models: Vec<_> =
             editor.recurrences[id.index()].iter().filter(is_usable).take(MAX_CANDIDATES).copied().collect();
-        let mut options: Vec<_> = models.into_iter().filter_map(|model| self.as_multiple(id, term, model)).collect();
+        let mut options: Vec<_> = models.into_iter().filter_map(|model| self.option(id, term, model)).collect();
         options.sort_by_key(|option| option.0);
         if let Some(&(_, value, factor, rest)) = options.iter().find(|it| self.editor.rely_on(demand, it.1).is_some()) {
             let model = self.editor.resized(place, Sign::Unsigned, Operand::Old(value), width);
             let rest = self.integer(rest, place)?;
-            if factor.signed() == -1 {
-                return Some(self.binary(place, Binary::Sub, rest, model));
-            }
-            let multiple = self.scaled(model, factor, place);
-            let is_zero = matches!(rest, Operand::Int(number) if number.is_zero());
-            return Some(if is_zero { multiple } else { self.binary(place, Binary::Add, multiple, rest) });
+            return Some(self.editor.combined(place, model, factor, rest));
         }
         self.editor.loops_at(place).find(|&around| around == id)?;
         self.surcharges += self.editor.ask_number(self.editor.questions.surcharge, &[term.0]).unwrap_or(0);
@@ -248,31 +278,13 @@ impl Expander<'_, '_, '_> {
         Some(self.editor.add_counter(id, start, |editor, phi| editor.add(end, add, &[phi, step]))[0])
     }
 
-    /// `term` as `factor * model + rest`, after an estimate of the instructions that this takes.
-    fn as_multiple(
-        &mut self,
-        id: Loop,
-        term: Term,
-        (value, model): (Value, Term),
-    ) -> Option<(usize, Value, Int, Term)> {
-        let analysis = &mut self.editor.analysis;
-        let width = analysis.width(term);
-        let is_cast = self.editor.function.definition(value).ty != Type::Int(width.into());
-        let model = analysis.resize(Sign::Unsigned, model, width);
-        let [wanted, given] = [term, model].map(|it| {
-            let step = analysis.as_recurrence(id, it)?.step;
-            let step = analysis.terms.linear(step);
-            Some(Int::new(step.parts.first().map_or(step.constant, |part| part.1), width))
-        });
-        let (wanted, given) = (wanted?, given?);
-        let factor = match wanted.signed().checked_rem(given.signed())? {
-            0 => Int::new((wanted.signed() / given.signed()) as u128, width),
-            _ => Int::new(wanted.unsigned().wrapping_mul(given.inverse()?.unsigned()), width),
-        };
-        let rest = analysis.plus_times(term, factor.signed().wrapping_neg(), model);
-        let form = analysis.terms.linear(rest);
-        let cost = 2 * form.parts.len() + usize::from(form.constant != 0) + usize::from(factor.unsigned() != 1);
-        analysis.is_invariant(id, rest).then_some((cost + usize::from(is_cast), value, factor, rest))
+    /// A way to compute `term` from a value, after an estimate of the instructions that it takes.
+    fn option(&mut self, id: Loop, term: Term, (value, model): (Value, Term)) -> Option<(usize, Value, Int, Term)> {
+        let (factor, rest) = self.editor.as_multiple(id, term, model)?;
+        let is_cast = self.editor.function.definition(value).ty != Type::Int(factor.width().into());
+        let form = self.editor.analysis.terms.linear(rest);
+        let steps = [form.constant != 0, factor.unsigned() != 1, is_cast].into_iter().filter(|&step| step).count();
+        Some((2 * form.parts.len() + steps, value, factor, rest))
     }
 
     fn apply(&mut self, operator: Operator, term: Term, place: Place) -> Option<Operand> {

@@ -12,8 +12,10 @@ mod expand;
 mod plan;
 mod questions;
 mod reals;
+mod reduce;
 mod reuse;
 mod simplify;
+mod uses;
 mod widen;
 
 use rustc_hash::FxHashSet;
@@ -31,6 +33,8 @@ use super::rules::{RuleError, RuleFile, RuleSet};
 pub enum Pass {
     /// Induction-variable simplification.
     Indvars,
+    /// Strength reduction.
+    Lsr,
 }
 
 /// A step of a pass.
@@ -54,6 +58,12 @@ pub enum Stage {
     EqualityTests,
     /// Adds the flags that are proved.
     Flags,
+    /// Gives a conversion to floating point a counter of its own.
+    Shadows,
+    /// Chooses the cheapest counters for the target.
+    Reduce,
+    /// Tests a counter against what its limit is the maximum of.
+    Maxima,
 }
 
 impl Pass {
@@ -66,6 +76,7 @@ impl Pass {
                 let tests = &[InvariantTests, EqualityTests, Flags][..];
                 [&[Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Simplify], tests].concat()
             }
+            Pass::Lsr => vec![Shadows, Reduce, Maxima],
         }
     }
 }
@@ -100,9 +111,19 @@ macro_rules! shipped {
     };
 }
 
-/// The rules of the transformations, which go on top of [`RuleFile::shipped`].
-pub fn rule_files() -> Vec<RuleFile> {
-    shipped!("transform/costs.ron" "transform/counters.ron" "transform/exits.ron" "transform/values.ron")
+/// The rules of the transformations and of the target with this triple, which go on top of [`RuleFile::shipped`]. An
+/// unknown target gets the costs of RISC-V, whose addressing is the plainest.
+pub fn rule_files(triple: &str) -> Vec<RuleFile> {
+    let common = shipped!(
+        "transform/costs.ron" "transform/counters.ron" "transform/exits.ron" "transform/reduction.ron"
+        "transform/values.ron"
+    );
+    let target = match triple.split('-').next() {
+        Some("x86_64" | "amd64" | "i386" | "i686") => shipped!("targets/x86-64.ron"),
+        Some("aarch64" | "aarch64_be" | "arm64" | "arm64e") => shipped!("targets/aarch64.ron"),
+        _ => shipped!("targets/riscv64.ron"),
+    };
+    [common, target].concat()
 }
 
 /// Runs stages by one set of rules. Threads may share it.
@@ -136,6 +157,9 @@ impl<'r> Transformer<'r> {
             Stage::InvariantTests => editor.hoist_tests(),
             Stage::EqualityTests => editor.replace_tests(),
             Stage::Flags => editor.add_flags(),
+            Stage::Shadows => editor.add_shadow_counters(),
+            Stage::Reduce => editor.reduce_strength(),
+            Stage::Maxima => editor.remove_maxima(),
         }
         let remarks = std::mem::take(&mut editor.remarks);
         (editor.into_plan(), remarks)

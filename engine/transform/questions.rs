@@ -27,7 +27,7 @@ questions! {
     deserves_flag = "deserves-flag" [Value Sign] -> [];
     // Leaving loops.
     final_value = "final-value" [Loop Scope Term] -> [Term];
-    value_at_exit = "value-at-exit" [Loop Block Scope Term] -> [Term];
+    value_at_exit = "value-at-exit" [Loop Block Scope Value] -> [Term];
     exit_budgets = "exit-budgets" [Loop] -> [Number Number Number];
     idle_loop = "idle-loop" [Loop] -> [];
     predicated_test = "predicated-test" [Loop Block] -> [Term Number];
@@ -40,4 +40,18 @@ questions! {
     wide_operands = "wide-operands" [Value Sign] -> [Sign Sign];
     natural = "natural-at" [Value Value] -> [];
     whole_counter = "whole-counter" [Loop Value] -> [Block Width];
+    // Strength reduction.
+    shadow_counter = "shadow-counter" [Loop Value] -> [Number Number];
+    reducible_value = "reducible-value" [Loop Value] -> [Term];
+    rounds_to_limit = "rounds-to-limit" [Loop Block Term] -> [Term];
+    test_without_max = "test-without-max" [Loop Block] -> [Sign Term Term];
+    setup_budgets = "setup-budgets" [Loop] -> [Number Number];
+    // The target.
+    scale = "scale" [Number] -> [Number];
+    address_cost = "address-cost" [Number Number Number] -> [Number];
+    sum_cost = "sum-cost" [Number Number Number] -> [Number];
+    step_cost = "step-cost" [Number Number] -> [Number];
+    test_cost = "test-cost" [Number] -> [Number];
+    immediate = "immediate" [Number] -> [];
+    register_cost = "register-cost" [Number] -> [Number];
 }

@@ -1,10 +1,10 @@
-//! Turns a floating-point counter into an integer, where every value that it takes is a whole number.
+//! Turns a floating-point counter into an integer, or the other way round, where both take the same values.
 
 use super::editor::Editor;
 use super::edits::{Operand, Operation, Place};
 use crate::engine::builtins::Column;
 use crate::engine::int::{Int, Sign, Width};
-use crate::engine::ir::{Binary, Block, Flags, Loop, Value};
+use crate::engine::ir::{Binary, Block, Flags, Loop, Op, Real, Value};
 
 impl Editor<'_, '_> {
     pub(super) fn make_counters_whole(&mut self) {
@@ -19,6 +19,24 @@ impl Editor<'_, '_> {
                 }
             }
         }
+    }
+
+    pub(super) fn add_shadow_counters(&mut self) {
+        for (id, value) in self.loop_instructions() {
+            if matches!(self.function.definition(value).op, Op::Real(Real::FromInt(_)))
+                && self.shadow(id, value).is_some()
+            {
+                self.did(id, Some(value), "has a floating-point counter of its own");
+            }
+        }
+    }
+
+    fn shadow(&mut self, id: Loop, value: Value) -> Option<()> {
+        let [start, step, _] = self.facts(self.questions.shadow_counter, &[id.0, value.0]).pop()?;
+        let real = |cell| Some(Operand::Real(self.number(cell)?.try_into().ok()?, self.function.definition(value).ty));
+        let (start, step, end) = (real(start)?, real(step)?, self.end_of_round(id)?);
+        let [shadow, _] = self.add_counter(id, start, |this, phi| this.add(end, Operation::RealAdd, &[phi, step]));
+        self.replace(value, shadow)
     }
 
     fn make_whole(&mut self, id: Loop, phi: Value) -> Option<()> {

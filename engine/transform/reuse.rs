@@ -15,6 +15,7 @@ use crate::engine::prover::Guard;
 const MAX_WALK: usize = 64;
 
 /// The moments at which the result of new code matters, and what it may cost.
+#[derive(Clone)]
 pub(super) struct Demand {
     pub scope: Scope,
     /// Values that are not poison at those moments.

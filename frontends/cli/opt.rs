@@ -25,6 +25,9 @@ pub struct Opt {
     /// Where to write the module, as text [default: stdout]
     #[arg(long, short, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Choose the costs of `lsr` by this triple [default: that of the module]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     /// Say on stderr what was done to each loop, and why something was not
     #[arg(long)]
     remarks: bool,
@@ -39,6 +42,8 @@ pub struct Opt {
 enum PassName {
     /// Simplify induction variables
     Indvars,
+    /// Reduce their strength for the target
+    Lsr,
 }
 
 impl Opt {
@@ -50,9 +55,11 @@ impl Opt {
         // The module may be transformed in place.
         let output = output.map(|path| OutputFile::create(&path, &[])).transpose()?;
         let unit = input.load()?;
-        let rules = self.rules.load_with(transform::rule_files())?;
+        let triple = self.target.or_else(|| unit.module().triple()).unwrap_or_default();
+        let rules = self.rules.load_with(transform::rule_files(&triple))?;
         let pass = |name: &PassName| match name {
             PassName::Indvars => Pass::Indvars,
+            PassName::Lsr => Pass::Lsr,
         };
         let optimized = optimize(unit, &self.passes.iter().map(pass).collect::<Vec<_>>(), &rules, self.jobs)?;
         if self.remarks {

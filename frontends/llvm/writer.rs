@@ -129,16 +129,20 @@ impl Writer<'_, '_> {
 
     fn block(&mut self, block: Block, keeps_labels: bool) {
         let (label, text) = (self.body.label_span(block), self.body.module.text);
+        let start = self.line_start(label.start);
         let is_last = block.index() + 1 == self.function.blocks().len();
-        let end = if is_last { self.body.place().body.end } else { self.body.label_span(Block(block.0 + 1)).start };
-        let definition = format!("{}:\n  ", &self.label(block)[1..]);
+        let end = if is_last {
+            self.body.place().body.end
+        } else {
+            self.line_start(self.body.label_span(Block(block.0 + 1)).start)
+        };
+        let definition = format!("{}:\n", &self.label(block)[1..]);
         if !self.plan.keeps_block(block) {
-            return self
-                .splice(label.start..end, if keeps_labels { definition + "unreachable\n" } else { String::new() });
+            return self.splice(start..end, if keeps_labels { definition + "  unreachable\n" } else { String::new() });
         }
         // A number that is only implied would change with what is removed before it.
         if label.is_empty() && block != Block(0) {
-            self.splice(label.clone(), definition);
+            self.splice(start..start, if text[start - 1] == b'\n' { definition } else { format!("\n{definition}") });
         }
         let mut at = if label.is_empty() { label.end } else { label.end + 1 };
         if block == Block(0) && label.is_empty() {
