@@ -9,6 +9,7 @@ mod formats;
 mod inputs;
 mod install;
 mod large;
+mod opt;
 mod wording;
 
 use std::path::{Path, PathBuf};
