@@ -146,7 +146,11 @@ impl<'f, 'a> Editor<'f, 'a> {
     pub fn is_removable(&self, value: Value) -> bool {
         self.analysis.is_without_effect(value)
             && self.function.definition(value).ty != Type::Void
-            && !self.listing.pads.contains(&value)
+            && !self.is_pad(value)
+    }
+
+    fn is_pad(&self, value: Value) -> bool {
+        self.function.block_of(value).and_then(|block| self.listing.pads.get(&block)) == Some(&value)
     }
 
     /// The value as an operand, which is a number if it is an integer literal.
@@ -191,7 +195,7 @@ impl<'f, 'a> Editor<'f, 'a> {
 
     /// The first place in `block` after its phis.
     pub fn top_of(&self, block: Block) -> Place {
-        let is_free = |value: &Value| self.function.kind(*value) != Kind::Phi && !self.listing.pads.contains(value);
+        let is_free = |value: &Value| self.function.kind(*value) != Kind::Phi && !self.is_pad(*value);
         Place::Before(self.function.instructions(block).find(is_free).unwrap_or(self.function.terminator(block)))
     }
 
@@ -204,7 +208,7 @@ impl<'f, 'a> Editor<'f, 'a> {
     /// A place that runs just when control takes the edge.
     pub fn on_edge(&self, from: Block, to: Block) -> Option<Place> {
         let terminator = self.function.terminator(from);
-        let is_pad = self.function.instructions(to).any(|value| self.listing.pads.contains(&value));
+        let is_pad = self.listing.pads.contains_key(&to);
         match self.function.definition(terminator).op {
             Op::Jump => Some(Place::Before(terminator)),
             Op::Branch | Op::Switch | Op::Call(_) if !is_pad => Some(Place::Edge(from, to)),
@@ -234,6 +238,9 @@ impl<'f, 'a> Editor<'f, 'a> {
     pub fn scope_at(&mut self, place: Place) -> Scope {
         match place {
             Place::Edge(from, to) => self.analysis.on_edge(from, to),
+            Place::Before(value) if self.function.kind(value) == Kind::Control => {
+                self.analysis.at_end_of(self.block_at(place))
+            }
             _ => self.analysis.in_block(self.block_at(place)),
         }
     }

@@ -119,6 +119,8 @@ pub(super) struct Edits {
     pub flags: Map<Value, Flags>,
     pub jumps: Map<Block, Jump>,
     pub described: Map<Value, Description>,
+    /// The loops that get a preheader, which is a stage of its own and never rolled back.
+    pub preheaders: Vec<Loop>,
     /// Values that other edits rely on as they are, and which therefore must not be replaced.
     pub pinned: IndexSet<Value, FxBuildHasher>,
 }
@@ -135,8 +137,13 @@ impl Mark {
 }
 
 impl Edits {
+    /// Whether nothing is changed that the function could show.
+    pub fn is_empty(&self) -> bool {
+        [self.replaced.len(), self.uses.len(), self.flags.len(), self.jumps.len(), self.preheaders.len()] == [0; 5]
+    }
+
     pub fn mark(&self) -> Mark {
-        let Edits { added, replaced, uses, flags, jumps, described, pinned } = self;
+        let Edits { added, replaced, uses, flags, jumps, described, pinned, .. } = self;
         Mark([added.len(), replaced.len(), uses.len(), flags.len(), jumps.len(), described.len(), pinned.len()])
     }
 

@@ -10,6 +10,7 @@ mod exit_tests;
 mod exit_values;
 mod expand;
 mod plan;
+mod preheaders;
 mod questions;
 mod reals;
 mod reduce;
@@ -18,7 +19,7 @@ mod simplify;
 mod uses;
 mod widen;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use self::editor::Editor;
 pub use self::edits::{Added, Description, Operand, Operation, Place};
@@ -40,6 +41,8 @@ pub enum Pass {
 /// A step of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stage {
+    /// Gives a loop one entry, where its counters need that.
+    Preheaders,
     /// Turns floating-point counters into integers.
     Reals,
     /// Folds values and branches.
@@ -74,9 +77,10 @@ impl Pass {
         match self {
             Pass::Indvars => {
                 let tests = &[InvariantTests, EqualityTests, Flags][..];
-                [&[Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Simplify], tests].concat()
+                [&[Preheaders, Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Simplify], tests]
+                    .concat()
             }
-            Pass::Lsr => vec![Shadows, Reduce, Maxima],
+            Pass::Lsr => vec![Preheaders, Shadows, Reduce, Maxima],
         }
     }
 }
@@ -86,8 +90,8 @@ impl Pass {
 pub struct Listing {
     /// For each argument and instruction, every one that it uses, with callees and operand bundles.
     pub mentions: Vec<Vec<Value>>,
-    /// The instructions that must stay, and stay first in their blocks.
-    pub pads: FxHashSet<Value>,
+    /// The blocks that only unwinding enters, each with the instruction that must stay first in it.
+    pub pads: FxHashMap<Block, Value>,
     /// The widths of the target's integer registers.
     pub native_widths: Vec<u32>,
 }
@@ -148,6 +152,7 @@ impl<'r> Transformer<'r> {
     ) -> (Option<Plan>, Vec<Remark>) {
         let mut editor = Editor::new(Analysis::new(self.rules, function, flow, &[]), listing, &self.questions);
         match stage {
+            Stage::Preheaders => editor.add_preheaders(),
             Stage::Reals => editor.make_counters_whole(),
             Stage::Simplify => editor.simplify(),
             Stage::ExitValues => editor.replace_exit_values(),

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::edits::{Added, Description, Edits, Jump, Map, Operand, Operation, Place, Use};
-use crate::engine::ir::{Block, Flags, Kind, Op, Type, Value};
+use crate::engine::ir::{Block, Flags, Kind, Loop, Op, Type, Value};
 
 /// The inputs of a phi, one for each edge.
 pub type Inputs = Vec<(Operand, Block)>;
@@ -65,6 +65,11 @@ impl Plan {
         self.edits.jumps.get(&block).map(|jump| jump.to)
     }
 
+    /// The loops whose entries are gathered in a new block.
+    pub fn preheaders(&self) -> &[Loop] {
+        &self.edits.preheaders
+    }
+
     /// How a debugger can still find a value that is not kept.
     pub fn description(&self, value: Value) -> Option<Description> {
         self.edits.described.get(&value).copied()
@@ -77,8 +82,7 @@ impl Editor<'_, '_> {
         let (function, flow) = (self.function, self.flow);
         self.fold_decided_branches();
         let edits = std::mem::take(&mut self.edits);
-        let is_edited =
-            !(edits.replaced.is_empty() && edits.uses.is_empty() && edits.flags.is_empty() && edits.jumps.is_empty());
+        let is_edited = !edits.is_empty();
         let reachable = vec![false; function.blocks().len()];
         let mut plan =
             Plan { edits, reachable, live: Default::default(), inputs: Default::default(), placed: Map::default() };

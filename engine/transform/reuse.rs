@@ -51,9 +51,9 @@ impl Editor<'_, '_> {
 
     /// The start of a counter, or the only input of a phi.
     fn comes_from(&self, phi: Value) -> Option<Value> {
-        match *self.function.definition(phi) {
-            ref definition if !matches!(definition.op, Op::Phi(_)) => None,
-            ref definition if definition.operands.len() == 1 => Some(definition.operands[0]),
+        let definition = self.function.definition(phi);
+        match (definition.op, definition.operands) {
+            (Op::Phi(_), &[only]) => Some(only),
             _ => self.counter(phi).map(|counter| counter.start),
         }
     }
@@ -69,6 +69,7 @@ impl Editor<'_, '_> {
 
     pub(super) fn is_defined(&mut self, demand: &Demand, value: Value) -> bool {
         demand.defined.contains(&value)
+            || self.analysis.conduct.is_never_undefined(value)
             || self.analysis.within_budget(None, |analysis| analysis.is_defined(demand.scope, value)).0
     }
 
@@ -91,7 +92,12 @@ impl Editor<'_, '_> {
             while let Some((next, cycle)) = pending.pop() {
                 // Inside a cycle, the results of earlier rounds count too, of which a scope says nothing.
                 let is_latest = cycle.is_none_or(|id| !this.is_in(id, next));
-                if this.analysis.conduct.is_never_undefined(next) || (is_latest && this.is_defined(demand, next)) {
+                let is_sound = if is_latest {
+                    this.is_defined(demand, next)
+                } else {
+                    this.analysis.conduct.is_never_undefined(next)
+                };
+                if is_sound {
                     continue;
                 }
                 if seen.insert(next) {

@@ -89,7 +89,7 @@ impl<'a> Body<'a> {
                 return Err("one of its values has the name of a type");
             }
             if self.opcode(value) == Opcode::LandingPad {
-                listing.pads.insert(value);
+                listing.pads.extend(function.block_of(value).map(|block| (block, value)));
             }
             let mentions = self.mentions(self.operand_text(value)).into_iter().filter(|mention| !mention.is_debug);
             let mut used: Vec<_> =

@@ -43,6 +43,7 @@ mod naming;
 mod opcode;
 mod operand;
 mod outline;
+mod phis;
 mod spell;
 mod ssa;
 mod types;

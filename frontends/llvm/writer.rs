@@ -11,7 +11,7 @@ use super::lexer::Token;
 use super::names::Name;
 use super::spell::{self, Callee, flag_words, type_name};
 use super::{Body, Local, Span};
-use crate::engine::ir::{Block, Flow, Function, Kind, Op, Type, Value};
+use crate::engine::ir::{Block, Flow, Function, Kind, Type, Value};
 use crate::engine::transform::{Operand, Operation, Place, Plan};
 
 /// The new text of a function's body.
@@ -26,10 +26,13 @@ pub struct Rewritten {
 pub(super) struct Writer<'w, 'a> {
     pub body: &'w Body<'a>,
     pub function: &'w Function<'a>,
-    flow: &'w Flow,
+    pub flow: &'w Flow,
     pub plan: &'w Plan,
     names: FxHashMap<usize, String>,
-    edge_names: FxHashMap<(Block, Block), String>,
+    /// The new block that an edge now leads to.
+    pub edge_names: FxHashMap<(Block, Block), String>,
+    /// The phi of a preheader that gives a header phi its start.
+    pub starts: FxHashMap<Operand, String>,
     /// The suffix of the next new name.
     serial: usize,
     pub splices: Vec<(Span, Vec<u8>)>,
@@ -39,9 +42,11 @@ pub(super) struct Writer<'w, 'a> {
 impl<'a> Body<'a> {
     /// The body after `plan`. If `keeps_labels`, a dead block is emptied, since a `blockaddress` may name it.
     pub fn rewritten(&self, function: &Function<'a>, flow: &Flow, plan: &Plan, keeps_labels: bool) -> Rewritten {
-        let (names, edge_names, splices, callees) = Default::default();
-        let mut writer = Writer { body: self, function, flow, plan, names, edge_names, serial: 0, splices, callees };
+        let (names, edge_names, starts, splices, callees) = Default::default();
+        let mut writer =
+            Writer { body: self, function, flow, plan, names, edge_names, starts, serial: 0, splices, callees };
         function.blocks().for_each(|block| writer.name_new_things(block));
+        plan.preheaders().iter().for_each(|&id| writer.preheader(id));
         function.blocks().for_each(|block| writer.block(block, keeps_labels));
         Rewritten {
             text: spliced(self.module.text, self.place().body.clone(), writer.splices),
@@ -64,7 +69,7 @@ pub fn spliced<T: AsRef<[u8]>>(text: &[u8], span: Span, mut splices: Vec<(Span, 
 }
 
 impl Writer<'_, '_> {
-    fn fresh(&mut self, stem: &str) -> String {
+    pub fn fresh(&mut self, stem: &str) -> String {
         loop {
             self.serial += 1;
             let name = format!("%{stem}.{}", self.serial);
@@ -115,7 +120,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn label(&self, block: Block) -> String {
+    pub fn label(&self, block: Block) -> String {
         self.function.source.block_name(block).into()
     }
 
@@ -123,7 +128,7 @@ impl Writer<'_, '_> {
         self.edge_names.get(&(from, to)).cloned().unwrap_or_else(|| self.label(to))
     }
 
-    fn splice(&mut self, span: Span, text: impl Into<Vec<u8>>) {
+    pub fn splice(&mut self, span: Span, text: impl Into<Vec<u8>>) {
         self.splices.push((span, text.into()));
     }
 
@@ -161,7 +166,8 @@ impl Writer<'_, '_> {
         }
         self.debug_records(at..end);
         for to in self.function.successors(block).iter().copied().collect::<BTreeSet<_>>() {
-            if let Some(name) = self.edge_names.get(&(block, to)).cloned() {
+            if !self.plan.added_at(Place::Edge(block, to)).is_empty() {
+                let name = self.target(block, to);
                 let (lines, gap) =
                     (self.lines(Place::Edge(block, to), ""), if text[end - 1] == b'\n' { "" } else { "\n" });
                 self.splice(end..end, format!("{gap}{}:\n{lines}  br label {}\n\n", &name[1..], self.label(to)));
@@ -170,7 +176,7 @@ impl Writer<'_, '_> {
     }
 
     /// The start of the line, if only indentation lies between it and `at`.
-    fn line_start(&self, at: usize) -> usize {
+    pub fn line_start(&self, at: usize) -> usize {
         let text = self.body.module.text;
         let start = text[..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).unwrap_or(0);
         if text[start] == b'\n' { start + 1 } else { at }
@@ -194,18 +200,6 @@ impl Writer<'_, '_> {
             lines += &format!("  {} = {text}{location}\n", self.names[&index]);
         }
         lines
-    }
-
-    fn inputs(&self, phi: Operand, block: Block, name: impl Fn(Operand) -> String) -> String {
-        let mut split = BTreeSet::new();
-        let entry = |(input, from): (Operand, Block)| {
-            let source = match self.edge_names.get(&(from, block)) {
-                Some(name) => split.insert(from).then(|| name.clone())?,
-                None => self.label(from),
-            };
-            Some(format!("[ {}, {source} ]", name(input)))
-        };
-        self.plan.inputs(phi).filter_map(entry).collect::<Vec<_>>().join(", ")
     }
 
     /// `, !kind !7`, if the instruction has such an attachment.
@@ -251,7 +245,7 @@ impl Writer<'_, '_> {
             self.splice(operands.start..lexer.previous_end.max(operands.start), flag_words(flags));
         }
         if self.function.kind(value) == Kind::Phi {
-            return self.phi(block, value, operands);
+            return self.phi(block, value);
         }
         for mention in self.body.mentions(operands) {
             match mention.local {
@@ -265,27 +259,5 @@ impl Writer<'_, '_> {
                 _ => {}
             }
         }
-    }
-
-    fn phi(&mut self, block: Block, phi: Value, operands: Span) {
-        let (definition, module) = (self.function.definition(phi), self.body.module);
-        let Op::Phi(sources) = definition.op else { return };
-        let mut old: Vec<_> =
-            sources.iter().copied().zip(definition.operands.iter().map(|&it| Operand::Old(it))).collect();
-        let mut new: Vec<_> = self.plan.inputs(Operand::Old(phi)).map(|(input, from)| (from, input)).collect();
-        [&mut old, &mut new].into_iter().for_each(|inputs| inputs.sort_by_key(|input| input.0));
-        if old == new && sources.iter().all(|&from| !self.edge_names.contains_key(&(from, block))) {
-            return;
-        }
-        let written = self.body.operand_spans(self.function, phi).expect("the phi has been decoded");
-        let spans: FxHashMap<_, _> = definition.operands.iter().map(|&it| Operand::Old(it)).zip(&written).collect();
-        let name =
-            |input| spans.get(&input).map_or_else(|| self.name(input), |it| module.on_one_line(it.value.clone()));
-        let inputs = self.inputs(Operand::Old(phi), block, name);
-        let mut lexer = module.lexer(written[written.len() - 1].value.end..operands.end);
-        while lexer.token != Token::End && !lexer.eat(b']') {
-            lexer.advance();
-        }
-        self.splice(written[0].ty.end..lexer.previous_end, format!(" {inputs}"));
     }
 }

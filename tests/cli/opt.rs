@@ -123,5 +123,8 @@ fn bad_input_leaves_the_output_as_it_was() {
 fn rules_decide() {
     let folder = Folder::new().with("f.ll", counting("f", "icmp ult i32 %next, 10"));
     assert!(folder.run("opt f.ll --passes indvars --without ends-without-effects").ok().contains("phi"));
-    assert_eq!(folder.run("opt f.ll --passes indvars,lsr --no-default-rules").ok(), counting("f", "icmp ult i32 %next, 10"));
+    assert_eq!(
+        folder.run("opt f.ll --passes indvars,lsr --no-default-rules").ok(),
+        counting("f", "icmp ult i32 %next, 10")
+    );
 }

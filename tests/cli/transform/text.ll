@@ -57,3 +57,22 @@ done:
   %y = call i32 @use(i32 0) [ "deopt"(i32 %next) ]
   ret void
 }
+
+; says: the loop is given a preheader
+; says: the loop is deleted
+define i32 @two_starts(i32 noundef %n) {
+entry:
+  switch i32 %n, label %other [ i32 0, label %loop
+                                i32 1, label %loop ]
+other:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ 0, %entry ], [ 3, %other ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ 0, %entry ], [ 0, %other ], [ %k, %loop ]
+  %next = add i32 %i, 1
+  %k = add i32 %j, 2
+  %more = icmp ult i32 %next, 9
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %k
+}
