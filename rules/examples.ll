@@ -539,3 +539,252 @@ loop:
 exit:
   ret void
 }
+; ---
+; Rewrites of arithmetic and choices.
+define void @f(i4 %a, i4 %b, i4 %c) {
+entry:
+  %larger = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %smaller = call i4 @llvm.umin.i4(i4 %a, i4 %b)
+  %absorbed.min = call i4 @llvm.umin.i4(i4 %a, i4 %larger)
+  %absorbed.max = call i4 @llvm.umax.i4(i4 %a, i4 %smaller)
+  %top = call i4 @llvm.umin.i4(i4 %c, i4 -1)
+  %below.a = icmp ult i4 %c, %a
+  %below.b = icmp ult i4 %c, %b
+  %below = or i1 %below.a, %below.b
+  %above.a = icmp ugt i4 %c, %a
+  %above.b = icmp ugt i4 %c, %b
+  %above = or i1 %above.a, %above.b
+  %flag = zext i1 %below.a to i4
+  %clear = icmp eq i4 %flag, 0
+  %set = icmp ne i4 %flag, 0
+  %zero = icmp eq i4 %a, 0
+  %sequential = select i1 %zero, i4 0, i4 %smaller
+  %lifted = select i1 %zero, i4 1, i4 %a
+  %raised = shl i4 %a, 2
+  %lowered = ashr i4 %raised, 2
+  %unmoved = ashr i4 %a, 0
+  %nothing = xor i4 %a, %a
+  %low = and i4 %a, 3
+  %flipped = xor i4 %low, 3
+  %quotient = sdiv i4 %low, 3
+  %remainder = srem i4 %low, 3
+  %scaled = mul i4 %low, 3
+  %unscaled = udiv i4 %scaled, 3
+  %three = and i4 %b, 7
+  %two = trunc i4 %three to i2
+  %half = lshr i4 %b, 3
+  %odd = trunc i4 %half to i1
+  %left = sub i4 %a, %smaller
+  %more = icmp ne i4 %left, 0
+  %further = icmp ne i4 %a, %smaller
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %shifted = shl i4 %i, %c
+  %stay = icmp ult i4 %i, %a
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The stride is a power of two, and the loop must end.
+define void @f(i4 %a, i4 %b, i4 %c) mustprogress {
+entry:
+  %one = shl i4 1, %c
+  %other = shl i4 1, %a
+  %stride = mul i4 %one, %other
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, %stride
+  %stay = icmp ne i4 %i, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A bit moves to the left until it meets another.
+define void @f(i6 %a, i6 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i6 [ %b, %entry ], [ %next, %loop ]
+  %next = add i6 %i, 1
+  %bit = shl i6 1, %i
+  %common = and i6 %bit, %a
+  %stay = icmp eq i6 %common, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A counter goes on until it is aligned.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %low = and i4 %i, 3
+  %stay = icmp ne i4 %low, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; One of two indexes moves in each round.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %low = phi i4 [ %a, %entry ], [ %low.next, %body ]
+  %high = phi i4 [ %b, %entry ], [ %high.next, %body ]
+  %apart = icmp ult i4 %low, %high
+  br i1 %apart, label %body, label %exit
+body:
+  %up = call i1 @g()
+  %above = add i4 %low, 1
+  %below = add i4 %high, -1
+  %low.next = select i1 %up, i4 %above, i4 %low
+  %high.next = select i1 %up, i4 %high, i4 %below
+  %stay = icmp eq i4 %a, %a
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; The test looks ahead by an amount that varies.
+define void @f(i4 %a, i4 range(i4 0, 8) %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %any = call i4 @g()
+  %some = and i4 %any, 1
+  %step = add i4 %some, 1
+  %next = add nuw i4 %i, %step
+  %ahead = add nuw i4 %i, %some
+  %stay = icmp ult i4 %ahead, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i4 @g()
+; ---
+; An extended counter is held against a limit that varies.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add nuw i4 %i, 1
+  %wide = zext i4 %i to i6
+  %any = call i3 @g()
+  %limit = zext i3 %any to i6
+  %stay = icmp ult i6 %wide, %limit
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i3 @g()
+; ---
+; A test with samesign is counted under the other sign.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add nsw i4 %i, 3
+  %stay = icmp samesign ult i4 %i, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A counter in memory is read again after it is stored.
+define void @f(ptr %p, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = load i4, ptr %p
+  %next = add i4 %i, 1
+  store i4 %next, ptr %p
+  %again = load i4, ptr %p
+  %stay = icmp ult i4 %again, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A stride that is given at run time does not wrap.
+define void @f(i4 %a, i4 %b, i4 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add nuw i4 %i, %c
+  %stay = icmp ult i4 %next, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A sequence follows a counter, and an extension gives a quotient.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 1, %entry ], [ %next, %loop ]
+  %behind = phi i4 [ 0, %entry ], [ %i, %loop ]
+  %next = add i4 %i, 1
+  %stay = icmp ne i4 %behind, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The test never changes, and the loop must end.
+define void @f(i4 %a, i4 %b) mustprogress {
+entry:
+  br label %loop
+loop:
+  %stay = icmp ult i4 %a, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The widest counter has the greatest limit.
+define void @f(i128 %a) {
+entry:
+  %limit = call i128 @llvm.umin.i128(i128 %a, i128 -1)
+  br label %loop
+loop:
+  %i = phi i128 [ 0, %entry ], [ %next, %loop ]
+  %next = add i128 %i, 1
+  %stay = icmp ult i128 %i, %limit
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; One half of a test implies the other.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %again ]
+  %next = add i4 %i, 1
+  %inside = icmp ult i4 %i, %a
+  %not.top = icmp ne i4 %a, 0
+  %both = and i1 %inside, %not.top
+  br i1 %both, label %again, label %exit
+again:
+  %early = icmp ult i4 %next, %a
+  %stay = select i1 %early, i1 %not.top, i1 false
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}

@@ -34,8 +34,7 @@ const WORK: (usize, usize) = (30_000, 300);
 const WORK_OF_RUNS: usize = 40;
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
 const QUOTA: (u64, u64) = (1000, 20);
-/// The search goes on for this much more work while a rule has been run in fewer functions than that.
-const EXTRA_WORK: usize = 30_000;
+/// The search goes on for as much work again while a rule has been run in fewer functions than this.
 const FEWEST: u64 = 8;
 
 /// A module, and how much is asked about it. Answers about values take most of the time, and few rules serve only them.
@@ -194,7 +193,7 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
     let quota = (QUOTA.0 / chosen.len().max(1) as u64).max(QUOTA.1) * u64::from(check.effort);
     let (mut dice, mut batch) = (Rng::with_seed(check.seed), examples(check));
     let (budget, mut work) = ((WORK.0 + WORK.1 * chosen.len()) * check.effort as usize, 0);
-    while work < budget + EXTRA_WORK {
+    while work < 2 * budget {
         let quota = if work < budget { quota } else { FEWEST };
         let open = progress.iter().filter(|(_, rule)| rule.settled.is_none() && rule.exercised < quota);
         let wanted: FxHashSet<_> = open.clone().map(|(&id, _)| id).collect();

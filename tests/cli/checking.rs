@@ -1,6 +1,6 @@
 //! `backedge check` and `backedge rules check`.
 
-use backedge::checker::RuleCheck;
+use backedge::checker::{RuleCheck, Status};
 use backedge::engine::rules::RuleSet;
 
 use crate::{Folder, ROOT, Run, counting};
@@ -88,7 +88,11 @@ fn a_new_relation_is_checked_by_what_it_means() {
 #[test]
 fn every_shipped_rule_fires_in_some_function() {
     let rules = RuleSet::shipped();
-    let idle = RuleCheck::default().idle_rules(&rules, 1500);
+    let check = RuleCheck::default();
+    let mut idle = check.idle_rules(&rules, 600);
+    // The search for functions is longer for a few derivation rules than for all.
+    let searched = check.run(&rules, &idle).unwrap();
+    idle.retain(|id| !searched.iter().any(|(found, status)| found == id && matches!(status, Status::Ran(_))));
     assert_eq!(idle.iter().map(|&id| &*rules[id].name).collect::<Vec<_>>(), [""; 0], "add a loop to rules/examples.ll");
 }
 
