@@ -28,8 +28,8 @@ impl<'r> Compiler<'r> {
     pub(super) fn new(rules: &'r RuleSet, in_rewrite: bool) -> Self {
         Compiler {
             rules,
-            variables: Vec::new(),
-            steps: Vec::with_capacity(16),
+            variables: Vec::with_capacity(8),
+            steps: Vec::new(),
             assumes: false,
             in_rewrite,
             next_register: 0,

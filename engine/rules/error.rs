@@ -16,6 +16,7 @@ pub struct Place {
 
 impl Place {
     /// The text that is there.
+    #[inline]
     pub fn text(&self) -> &str {
         &self.file.text[self.span.clone()]
     }

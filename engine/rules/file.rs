@@ -1,13 +1,13 @@
-//! The RON structure of a rule file.
+//! Reading rule files.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::error::Checked;
+use super::format::{Contents, Text};
+use super::prepared;
 use super::syntax::Sexp;
-use super::{Merge, Place, RuleError};
+use super::{Place, RuleError};
 
 /// The newest version of the file format.
 const FORMAT_VERSION: u32 = 1;
@@ -44,69 +44,11 @@ impl RuleFile {
     }
 }
 
-/// A string that is borrowed from the file, and so has a place in it, unless it holds an escape.
-#[derive(Default, Deserialize)]
-#[serde(transparent)]
-pub(super) struct Text<'t>(#[serde(borrow)] pub(super) Cow<'t, str>);
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, bound(deserialize = "'de: 't"))]
-pub(super) struct Contents<'t> {
-    version: u32,
-    pub(super) relations: Vec<RelationText<'t>>,
-    pub(super) reasons: Vec<ReasonText<'t>>,
-    pub(super) rewrites: Vec<RewriteText<'t>>,
-    pub(super) rules: Vec<RuleText<'t>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
-pub(super) struct RelationText<'t> {
-    pub(super) name: Text<'t>,
-    #[serde(default)]
-    pub(super) doc: String,
-    #[serde(default)]
-    pub(super) given: Text<'t>,
-    #[serde(default)]
-    pub(super) finds: Text<'t>,
-    #[serde(default)]
-    pub(super) merge: Merge,
-    #[serde(default)]
-    pub(super) means: Text<'t>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
-pub(super) struct ReasonText<'t> {
-    pub(super) name: Text<'t>,
-    pub(super) text: String,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
-pub(super) struct RewriteText<'t> {
-    pub(super) name: Text<'t>,
-    #[serde(default)]
-    pub(super) doc: String,
-    pub(super) from: Text<'t>,
-    #[serde(default)]
-    pub(super) when: Vec<Text<'t>>,
-    pub(super) to: Text<'t>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
-pub(super) struct RuleText<'t> {
-    pub(super) name: Text<'t>,
-    #[serde(default)]
-    pub(super) doc: String,
-    #[serde(default)]
-    pub(super) when: Vec<Text<'t>>,
-    pub(super) then: Text<'t>,
-}
-
 impl<'t> Contents<'t> {
     pub(super) fn parse(file: &'t Arc<RuleFile>) -> Checked<Contents<'t>> {
+        if let Some(contents) = prepared::contents(&file.text) {
+            return Ok(contents);
+        }
         let text = file.text.trim_start_matches('\u{feff}');
         let place = |position: ron::error::Position| {
             let line: usize = text.split_inclusive('\n').take(position.line.saturating_sub(1)).map(str::len).sum();

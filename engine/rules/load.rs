@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::compile::{CONNECTIVES, Compiler};
 use super::error::Checked;
 use super::expression::{is_sum, summands};
-use super::file::{Contents, RelationText, RewriteText, RuleText, Text};
+use super::format::{Contents, ReasonText, RelationText, RewriteText, RuleText, Text};
 use super::hooks::Hooks;
 use super::pattern::{recurrence_shapes, scaled, shapes_of};
 use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View};
@@ -102,9 +102,9 @@ impl RuleSet {
         rules.by_name.retain(|name, _| !without.iter().any(|off| off == name));
         rules.by_name.sort_by_key(|_, entry| !entry.new);
 
-        let reason = |(name, entry): (&&str, &Entry<&super::file::ReasonText>)| Reason {
+        let reason = |(name, entry): (&&str, &Entry<&ReasonText>)| Reason {
             name: (*name).into(),
-            text: entry.text.text.as_str().into(),
+            text: entry.text.text.0.as_ref().into(),
         };
         let mut set = RuleSet {
             relations: IndexMap::default(),
@@ -183,7 +183,7 @@ impl RuleSet {
         }
         self.rules.push(Rule {
             name: place.text().into(),
-            doc: text.doc.clone(),
+            doc: text.doc.0.to_string(),
             place: place.clone(),
             premises,
             conclusion: Conclusion::Rewrite { from, to },
@@ -217,7 +217,7 @@ impl RuleSet {
         self.relations[usize::from(relation.0)].rules.push(RuleId(self.rules.len() as u16));
         self.rules.push(Rule {
             name: place.text().into(),
-            doc: text.doc.clone(),
+            doc: text.doc.0.to_string(),
             place: place.clone(),
             premises,
             conclusion: Conclusion::Fact { relation, text: conclusion },
@@ -236,7 +236,9 @@ fn has_variable(sexp: &Sexp) -> bool {
 }
 
 fn parse_all(texts: &[Text], file: &Arc<RuleFile>) -> Checked<Vec<Sexp>> {
-    texts.iter().map(|text| text.parse(file)).collect()
+    let mut parsed = Vec::with_capacity(texts.len());
+    texts.iter().try_for_each(|text| text.parse(file).map(|sexp| parsed.push(sexp)))?;
+    Ok(parsed)
 }
 
 /// Reads columns such as `"loop exit:block"`. One without a type is named after its type.
@@ -274,7 +276,7 @@ fn declare(entry: &Entry<&RelationText>) -> Checked<Relation> {
     }
     Ok(Relation {
         name: name.into(),
-        doc: text.doc.clone(),
+        doc: text.doc.0.to_string(),
         means: (!text.means.0.is_empty()).then(|| text.means.parse(entry.file)).transpose()?,
         // A relation that finds nothing has one fact at most.
         merge: if found.is_empty() { Merge::First } else { text.merge },

@@ -4,21 +4,23 @@ mod compile;
 mod error;
 mod expression;
 mod file;
+mod format;
 pub(crate) mod hooks;
 mod load;
 pub(crate) mod operators;
 mod pattern;
 pub(crate) mod plan;
+mod prepared;
 mod strata;
 pub mod syntax;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
 
 pub use self::error::{Place, RuleError};
 pub use self::file::RuleFile;
+pub use self::format::Merge;
 use self::plan::{Plan, Register};
 use self::syntax::Sexp;
 use super::answer::Reason;
@@ -71,20 +73,6 @@ impl std::fmt::Display for Type {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(Type::NAMES[*self as usize].0)
     }
-}
-
-/// What becomes of several facts that agree in the given columns.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-pub enum Merge {
-    /// All are kept.
-    #[default]
-    All,
-    /// Any one is as good as another, so the rules are tried in order until one succeeds.
-    First,
-    /// The least is kept. Of two terms, that is their unsigned minimum.
-    Least,
-    /// The greatest is kept. Of two terms, that is their unsigned maximum.
-    Greatest,
 }
 
 /// A relation of a [`RuleSet`].

@@ -1,5 +1,9 @@
 //! How rule files spell the operators of terms.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::engine::int::Sign::{self, Signed, Unsigned};
 use crate::engine::operator::Operator::{self, *};
 
@@ -66,7 +70,8 @@ pub(crate) const SPELLINGS: &[(&str, Spelling)] = &[
 
 impl Spelling {
     pub(crate) fn of(name: &str) -> Option<Spelling> {
-        SPELLINGS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        static BY_NAME: LazyLock<FxHashMap<&str, Spelling>> = LazyLock::new(|| SPELLINGS.iter().copied().collect());
+        BY_NAME.get(name).copied()
     }
 
     /// The operator under `sign`, which only some spellings heed.

@@ -18,7 +18,7 @@ pub struct Sexp {
 impl Sexp {
     /// Reads the one expression that fills `place`.
     pub(crate) fn parse(place: &Place) -> Checked<Sexp> {
-        let mut reader = Reader { place, at: place.span.start };
+        let mut reader = Reader::new(place);
         let sexp = reader.expression(0)?;
         match reader.peek() {
             None => Ok(sexp),
@@ -29,16 +29,19 @@ impl Sexp {
     }
 
     /// The text, if it is a word.
+    #[inline]
     pub fn word(&self) -> Option<&str> {
         self.items.is_empty().then(|| self.place.text())
     }
 
     /// The name with its `?`, if it is a variable.
+    #[inline]
     pub fn variable(&self) -> Option<&str> {
         self.word().filter(|word| word.starts_with('?'))
     }
 
     /// The value, if it is an integer.
+    #[inline]
     pub fn literal(&self) -> Option<i128> {
         self.word().filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))?.parse().ok()
     }
@@ -49,6 +52,7 @@ impl Sexp {
     }
 
     /// The first word and the other items, if it is a list.
+    #[inline]
     pub fn call(&self) -> Option<(&str, &[Sexp])> {
         self.items.split_first().map(|(name, arguments)| (name.place.text(), arguments))
     }
@@ -65,51 +69,62 @@ impl std::fmt::Display for Sexp {
 
 struct Reader<'p> {
     place: &'p Place,
+    /// The file, up to the end of the place.
+    bytes: &'p [u8],
     at: usize,
 }
 
-impl Reader<'_> {
-    fn rest(&self) -> &[u8] {
-        &self.place.file.text.as_bytes()[self.at..self.place.span.end]
+impl<'p> Reader<'p> {
+    fn new(place: &'p Place) -> Self {
+        Reader { place, bytes: &place.file.text.as_bytes()[..place.span.end], at: place.span.start }
     }
 
+    #[inline]
+    fn skip(&mut self, test: impl Fn(u8) -> bool) {
+        self.at += self.bytes[self.at..].iter().take_while(|&&byte| test(byte)).count();
+    }
+
+    #[inline]
     fn peek(&mut self) -> Option<u8> {
-        self.at += self.rest().len() - self.rest().trim_ascii_start().len();
-        self.rest().first().copied()
+        self.skip(|byte| byte.is_ascii_whitespace());
+        self.bytes.get(self.at).copied()
     }
 
+    #[inline]
+    fn word(&mut self) -> Sexp {
+        let start = self.at;
+        self.skip(|byte| byte > b')' || !(byte.is_ascii_whitespace() || matches!(byte, b'(' | b')')));
+        Sexp { place: self.since(start, self.at - start), items: Vec::new() }
+    }
+
+    #[inline]
     fn since(&self, start: usize, length: usize) -> Place {
         Place { file: self.place.file.clone(), span: start..start + length }
     }
 
     fn expression(&mut self, depth: usize) -> Checked<Sexp> {
-        let first = self.peek();
-        let start = self.at;
-        let mut items = Vec::new();
+        let (first, start) = (self.peek(), self.at);
+        let error = |this: &Self, length, message: &str| Err(RuleError::at(&this.since(start, length), message));
         match first {
-            None | Some(b')') => {
-                return Err(RuleError::at(&self.since(start, first.map_or(0, |_| 1)), "expected an expression"));
-            }
+            None | Some(b')') => return error(self, first.map_or(0, |_| 1), "expected an expression"),
             Some(b'(') if depth == MAX_DEPTH => {
-                return Err(RuleError::at(&self.since(start, 1), format!("lists nest more than {MAX_DEPTH} deep")));
+                return error(self, 1, &format!("lists nest more than {MAX_DEPTH} deep"));
             }
-            Some(b'(') => {
-                self.at += 1;
-                while self.peek() != Some(b')') {
-                    if self.rest().is_empty() {
-                        return Err(RuleError::at(&self.since(start, 1), "this `(` is never closed"));
-                    }
-                    items.push(self.expression(depth + 1)?);
-                }
-                self.at += 1;
-                if items.first().and_then(Sexp::word).is_none() {
-                    return Err(RuleError::at(&self.since(start, self.at - start), "a list starts with a name"));
-                }
+            Some(b'(') => self.at += 1,
+            Some(_) => return Ok(self.word()),
+        }
+        let mut items = Vec::with_capacity(4);
+        loop {
+            match self.peek() {
+                None => return error(self, 1, "this `(` is never closed"),
+                Some(b')') => break,
+                Some(b'(') => items.push(self.expression(depth + 1)?),
+                Some(_) => items.push(self.word()),
             }
-            Some(_) => {
-                self.at +=
-                    self.rest().iter().take_while(|byte| !byte.is_ascii_whitespace() && !b"()".contains(byte)).count()
-            }
+        }
+        self.at += 1;
+        if items.first().and_then(Sexp::word).is_none() {
+            return error(self, self.at - start, "a list starts with a name");
         }
         Ok(Sexp { place: self.since(start, self.at - start), items })
     }

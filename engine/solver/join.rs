@@ -15,6 +15,9 @@ use crate::engine::rules::RelationId;
 use crate::engine::rules::plan::{Cell, Combine, Plan, REGISTERS, Register, Step};
 use crate::engine::terms::{Head, Operands, Term};
 
+/// A join with more results is beyond any budget, and is not computed.
+const MAX_JOINED: u32 = 1 << 20;
+
 /// A partial solution of a rule.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
@@ -92,8 +95,14 @@ impl Analysis<'_, '_> {
         let goal_of = |frame: &Frame| Goal { given: frame.read(given), relation, assuming };
         let is_last_step = next == run.plan.steps.len();
         let mut keyed = self.tables.spare_keys.pop().unwrap_or_default();
+        let mut size = 0;
         for index in first..end {
             let table = self.demand(goal_of(&self.tables.frames[index]));
+            size += table.length;
+            if size > MAX_JOINED {
+                self.starve();
+                break;
+            }
             if table.length > 0 {
                 keyed.push((index as u32, table.start));
                 if run.just_one && is_last_step {
@@ -267,7 +276,7 @@ impl Analysis<'_, '_> {
         Some(())
     }
 
-    fn combine(&mut self, how: Combine, items: &[Cell]) -> Option<Cell> {
+    pub(super) fn combine(&mut self, how: Combine, items: &[Cell]) -> Option<Cell> {
         let mut numbers = items.iter().map(|&item| &self.numbers[NumberId(item)]);
         let total = match how {
             Combine::Same => return items.first().copied(),

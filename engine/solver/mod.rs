@@ -9,6 +9,7 @@ mod expressions;
 mod join;
 #[cfg(test)]
 mod naive;
+mod runaway;
 pub mod trace;
 mod views;
 
@@ -70,6 +71,8 @@ pub(crate) struct Tables {
     goals: IndexMap<Goal, (Table, Progress), FxBuildHasher>,
     /// The rows of all tables. A table that changes is written anew at the end, which keeps the relation sorted.
     rows: Relation<(u32, Row)>,
+    /// The rules that are running, outermost first, each with the index of its goal.
+    running: Vec<(RuleId, usize)>,
     /// Partial solutions of the rules that are running.
     frames: Vec<Frame>,
     /// Empty vectors for the left sides of joins.
@@ -81,6 +84,7 @@ impl Default for Tables {
         Tables {
             goals: IndexMap::default(),
             rows: Relation::from_vec(Vec::new()),
+            running: Vec::new(),
             frames: Vec::new(),
             spare_keys: Vec::new(),
         }
@@ -160,10 +164,11 @@ impl Analysis<'_, '_> {
                     again = false;
                     break;
                 }
-                if let Some(grown) = self.apply_rule(rule, &goal, table) {
+                if let Some(grown) = self.apply_rule(rule, &goal, index, table) {
                     table = grown;
                     self.tables.goals[index].0 = table;
                     again |= self.cycles.changed();
+                    self.watch_passes(rule, goal.relation, pass);
                 }
             }
             if !again || (pass == MAX_PASSES && relation.merge != Merge::All) {
@@ -190,7 +195,7 @@ impl Analysis<'_, '_> {
 
     /// Runs one rule for `goal`. Returns the goal's table if that has changed.
     #[inline]
-    fn apply_rule(&mut self, id: RuleId, goal: &Goal, table: Table) -> Option<Table> {
+    fn apply_rule(&mut self, id: RuleId, goal: &Goal, index: usize, table: Table) -> Option<Table> {
         let rule = &self.rules[id];
         if (rule.assumes && !goal.assuming) || self.is_stopped(id) {
             return None;
@@ -201,9 +206,12 @@ impl Analysis<'_, '_> {
         }
         let merge = self.rules[goal.relation].merge;
         let first = self.tables.frames.len();
+        self.tables.running.push((id, index));
+        self.watch_depth();
         self.trace_begin(id, Some(goal));
         self.solve(&rule.plan, &mut Frame::new(&goal.given), goal.assuming, merge == Merge::First);
         self.trace_end(first);
+        self.tables.running.pop();
         if self.tables.frames.len() == first {
             return None;
         }

@@ -174,7 +174,8 @@ impl Analysis<'_, '_> {
                 && (self.rewriting.len() >= MAX_NESTING || self.terms.len() - outermost.index() > MAX_GROWTH)
             {
                 // Working down through a large term is no fault.
-                if self.terms[term].height >= self.terms[outermost].height {
+                let size = |term| (self.terms[term].height, self.terms.node(term).children.len());
+                if size(term) >= size(outermost) {
                     let busiest = |rule| self.rewriting.iter().filter(|active| active.1 == rule).count();
                     let culprit = self.rewriting.iter().map(|active| active.1).max_by_key(|&rule| busiest(rule))?;
                     self.stop_rule(culprit, RuleFault::Grows);

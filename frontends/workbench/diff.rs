@@ -122,15 +122,15 @@ impl<'r> Job for Diff<'r> {
     }
 
     fn function(&self, analyzers: &mut Self::Worker, (): &(), subject: &Subject) -> FunctionDiff {
-        let Subject { function, flow, .. } = *subject;
-        let analyze = |analyzer: &mut Analyzer| analyzer.analyze(function, flow, &Request::default());
-        // These runs decode the instructions, so that neither of the timed ones pays for that.
-        let answers = analyzers.each_mut().map(analyze);
-        let times = analyzers.each_mut().map(|analyzer| {
-            let began = Instant::now();
-            analyze(analyzer);
-            began.elapsed()
+        let Subject { function, flow, body, .. } = *subject;
+        // Whichever analysis needs an instruction first decodes it, which is not the fault of its rules.
+        body.start_timing();
+        let [old, new] = analyzers.each_mut().map(|analyzer| {
+            let (began, decoded) = (Instant::now(), body.decoding_time());
+            let answers = analyzer.analyze(function, flow, &Request::default());
+            (answers, began.elapsed().saturating_sub(body.decoding_time() - decoded))
         });
+        let (answers, times) = ([old.0, new.0], [old.1, new.1]);
         let sides = flow.loops().map(|l| (l, answers.each_ref().map(|answers| Side::of(subject, answers, l))));
         let differing: Vec<_> = sides.filter(|(_, [old, new])| old.text != new.text).collect();
         let breaches = answers.each_ref().map(|answers| match differing.is_empty() {
