@@ -18,7 +18,7 @@ use crate::engine::rules::plan::{Combine, Plan, Register, Step, View};
 use crate::engine::rules::{Merge, Type};
 use crate::engine::terms::{Shapes, Term};
 
-const MAX_ITERATIONS: usize = 400;
+const MAX_ITERATIONS: usize = 100;
 
 type Facts = Vec<(Goal, Row)>;
 
@@ -48,12 +48,14 @@ fn evaluate(analysis: &mut Analysis, roots: &[Goal]) -> Vec<(Goal, Vec<Row>)> {
     let mut naive = Naive { analysis, goals: roots.iter().copied().collect(), facts: Vec::new(), previous: Vec::new() };
     for _ in 0..MAX_ITERATIONS {
         naive.previous = std::mem::take(&mut naive.facts);
-        assert!((0..MAX_ITERATIONS).any(|_| !naive.pass()), "the rules reach no fixpoint");
-        if naive.goals.iter().all(|&goal| rows_of(&naive.facts, goal) == rows_of(&naive.previous, goal)) {
+        // While negation still reads too few facts, the rules may have no fixpoint.
+        let is_fixpoint = (0..MAX_ITERATIONS).any(|_| !naive.pass());
+        if is_fixpoint && naive.goals.iter().all(|&goal| rows_of(&naive.facts, goal) == rows_of(&naive.previous, goal))
+        {
             return naive.goals.iter().map(|&goal| (goal, rows_of(&naive.facts, goal))).collect();
         }
     }
-    panic!("negation does not settle");
+    panic!("the rules reach no fixpoint");
 }
 
 impl Naive<'_, '_, '_> {

@@ -5,12 +5,14 @@ mod bad_input;
 mod checking;
 mod compare;
 mod docs;
+mod explain;
 mod formats;
 mod inputs;
 mod install;
 mod large;
 mod opt;
 mod wording;
+mod workbench;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

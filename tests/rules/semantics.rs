@@ -1,0 +1,71 @@
+//! What added rules do to answers.
+
+use backedge::engine::rules::{RuleFile, RuleSet};
+use backedge::{Input, Options, analyze};
+
+use crate::{counting_to, exact, file, with};
+
+const SAMPLE: &str = r#"(
+    rewrites: [
+        (name: "max-plus-min", from: "(+ (umax ?a ?b) (umin ?a ?b))", to: "(+ ?a ?b)"),
+    ],
+)"#;
+
+const EXTREMES: &str = "%max = call i32 @llvm.umax.i32(i32 %a, i32 %b)
+  %min = call i32 @llvm.umin.i32(i32 %b, i32 %a)";
+
+#[test]
+fn a_pattern_matches_a_whole_sum_a_part_and_a_multiple() {
+    let (shipped, rules) = (RuleSet::shipped(), with(SAMPLE));
+    for (sum, simple) in [
+        ("%limit = add i32 %min, %max", Some("(%a + %b)")),
+        ("%s = add i32 %max, %c  %t = add i32 %s, 7  %limit = add i32 %t, %min", Some("(7 + %a + %b + %c)")),
+        ("%s = mul i32 %max, 3  %t = mul i32 %min, 3  %limit = add i32 %s, %t", Some("((3 * %a) + (3 * %b))")),
+        ("%s = sub i32 %a, %max  %limit = sub i32 %s, %min", Some("(-1 * %b)")),
+        ("%limit = sub i32 %max, %min", None),
+        ("%other = call i32 @llvm.umin.i32(i32 %a, i32 %c)  %limit = add i32 %max, %other", None),
+    ] {
+        let [before, after] = [&shipped, &rules].map(|rules| counting_to(&format!("{EXTREMES}\n  {sum}"), rules));
+        assert!(exact(&before).unwrap().contains("umax"), "{sum}");
+        assert_eq!(exact(&after), simple.or(exact(&before)), "{sum}");
+    }
+}
+
+#[test]
+fn a_rule_can_be_left_out_whether_it_is_added_or_shipped() {
+    let body = format!("{EXTREMES}\n  %limit = add i32 %min, %max");
+    let without = |names: &[&str]| {
+        let names: Vec<_> = names.iter().map(ToString::to_string).collect();
+        counting_to(&body, &RuleSet::load(&RuleFile::shipped(), &[file("sample.ron", SAMPLE)], &names).unwrap())
+    };
+    assert_eq!(exact(&without(&[])), Some("(%a + %b)"));
+    assert!(exact(&without(&["max-plus-min"])).unwrap().contains("umax"));
+    assert_eq!(exact(&without(&["earliest-exit"])), None);
+}
+
+#[test]
+fn with_no_rules_there_is_no_count() {
+    let report = counting_to("%limit = add i32 5, 0", &RuleSet::load(&[], &[file("empty.ron", "()")], &[]).unwrap());
+    assert_eq!((exact(&report), &report.loops[0].counts.constant_max), (None, &None));
+}
+
+#[test]
+fn a_namesake_takes_the_place_of_a_shipped_rule_and_a_new_rule_goes_first() {
+    let rule = |name: &str| format!(r#"(rules: [(name: "{name}", then: "(exit-count _ _ (sized 77 32))")])"#);
+    let count = |name| exact(&counting_to("%limit = add i32 %a, 0", &with(&rule(name)))).map(str::to_owned);
+    assert!(count("a-new-name").unwrap().ends_with("77"));
+    assert!(count("count-of-exit").unwrap().ends_with("77"));
+    // This one comes after `count-of-exit`, which has answered by then.
+    assert_eq!(count("count-of-repeated-exit").unwrap(), "%a");
+}
+
+#[test]
+fn files_with_crlf_and_a_byte_order_mark_give_the_same_answers() {
+    let as_saved = |shipped: &RuleFile| file(&shipped.name, &format!("\u{feff}{}", shipped.text.replace('\n', "\r\n")));
+    let saved = RuleSet::load(&[], &RuleFile::shipped().iter().map(as_saved).collect::<Vec<_>>(), &[]).unwrap();
+    let inputs: Vec<_> = (0..30).map(|seed| Input::memory("f.ll", backedge::generate::module(seed))).collect();
+    let [plain, saved] =
+        [RuleSet::shipped(), saved].map(|rules| analyze(&inputs, &rules, &Options::default()).unwrap());
+    assert!(plain.loops.iter().any(|record| record.counts.exact.is_some()));
+    assert_eq!(format!("{:?}", plain.loops), format!("{:?}", saved.loops));
+}
