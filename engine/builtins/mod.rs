@@ -80,8 +80,8 @@ macro_rules! builtins {
             doc: concat!($($doc),+).trim_ascii(),
             usage: builtins!(@usage $kind),
             basis: super::Basis::$basis,
-            given: &[$((stringify!($given), <$given_type as super::Column>::TYPE)),*],
-            finds: &[$($((stringify!($found), <$found_type as super::Column>::TYPE)),+)?],
+            given: &[$((super::column_name(stringify!($given)), <$given_type as super::Column>::TYPE)),*],
+            finds: &[$($((super::column_name(stringify!($found)), <$found_type as super::Column>::TYPE)),+)?],
             instructions: 0 $(| super::$instructions)?,
             run: |analysis, cells, tuples| {
                 #[inline(always)]
@@ -116,6 +116,11 @@ mod numbers;
 mod scopes;
 mod simulate;
 mod terms;
+
+/// Rust has taken the word `loop`, so declarations write `id`.
+const fn column_name(declared: &'static str) -> &'static str {
+    if matches!(declared.as_bytes(), b"id") { "loop" } else { declared }
+}
 
 #[inline(always)]
 fn tuple(cells: &[Cell]) -> [Cell; MAX_FOUND] {

@@ -24,7 +24,7 @@ pub enum Merge {
 pub(super) struct Text<'t>(#[serde(borrow)] pub(super) Cow<'t, str>);
 
 #[derive(Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields, bound(deserialize = "'de: 't"))]
+#[serde(rename = "RuleFile", default, deny_unknown_fields, bound(deserialize = "'de: 't"))]
 pub(super) struct Contents<'t> {
     pub(super) version: u32,
     pub(super) relations: Vec<RelationText<'t>>,
@@ -34,7 +34,7 @@ pub(super) struct Contents<'t> {
 }
 
 #[derive(PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+#[serde(rename = "Relation", deny_unknown_fields, bound(deserialize = "'de: 't"))]
 pub(super) struct RelationText<'t> {
     pub(super) name: Text<'t>,
     #[serde(default)]
@@ -50,14 +50,14 @@ pub(super) struct RelationText<'t> {
 }
 
 #[derive(PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+#[serde(rename = "Reason", deny_unknown_fields, bound(deserialize = "'de: 't"))]
 pub(super) struct ReasonText<'t> {
     pub(super) name: Text<'t>,
     pub(super) text: Text<'t>,
 }
 
 #[derive(PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+#[serde(rename = "Rewrite", deny_unknown_fields, bound(deserialize = "'de: 't"))]
 pub(super) struct RewriteText<'t> {
     pub(super) name: Text<'t>,
     #[serde(default)]
@@ -69,7 +69,7 @@ pub(super) struct RewriteText<'t> {
 }
 
 #[derive(PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "'de: 't"))]
+#[serde(rename = "Rule", deny_unknown_fields, bound(deserialize = "'de: 't"))]
 pub(super) struct RuleText<'t> {
     pub(super) name: Text<'t>,
     #[serde(default)]

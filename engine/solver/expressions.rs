@@ -25,7 +25,12 @@ impl Analysis<'_, '_> {
     }
 
     fn operand(&mut self, expr: &Expr, frame: &Frame) -> Option<Term> {
-        self.evaluate(expr, frame).map(Term).filter(|&term| self.terms[term].height < MAX_HEIGHT)
+        let term = Term(self.evaluate(expr, frame)?);
+        if self.terms[term].height >= MAX_HEIGHT {
+            self.watch_height();
+            return None;
+        }
+        Some(term)
     }
 
     fn compute(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {

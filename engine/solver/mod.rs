@@ -157,6 +157,7 @@ impl Analysis<'_, '_> {
         if goal.assuming && relation.merge == Merge::First {
             table = self.demand(Goal { assuming: false, ..goal });
         }
+        let mut grown_by = None;
         for pass in 1.. {
             let mut again = false;
             for &rule in &relation.rules {
@@ -168,8 +169,11 @@ impl Analysis<'_, '_> {
                     table = grown;
                     self.tables.goals[index].0 = table;
                     again |= self.cycles.changed();
-                    self.watch_passes(rule, goal.relation, pass);
+                    grown_by = Some(rule);
                 }
+            }
+            if let Some(rule) = grown_by.filter(|_| pass > 1) {
+                self.watch_passes(rule, goal.relation, pass, table.length);
             }
             if !again || (pass == MAX_PASSES && relation.merge != Merge::All) {
                 break;

@@ -14,6 +14,8 @@ const SUSPECT_DEPTH: usize = 150;
 const MAX_VARIANTS: usize = 32;
 /// A rule grows if it still finds new terms or numbers for one goal after so many passes.
 const MAX_GROWING_PASSES: usize = 64;
+/// It also grows if the budget runs out in a later pass over a goal with more facts than this.
+const MAX_STARVING_FACTS: u32 = 64;
 
 /// Whether rules can make values of the type without end.
 fn is_endless(ty: Type) -> bool {
@@ -25,14 +27,14 @@ impl Analysis<'_, '_> {
     #[inline]
     pub(super) fn watch_depth(&mut self) {
         if self.tables.running.len() >= SUSPECT_DEPTH
-            && let Some(culprit) = self.demanding_without_end()
+            && let Some(culprit) = self.demanding_without_end(MAX_VARIANTS)
         {
             self.stop_rule(culprit, RuleFault::Grows);
         }
     }
 
     #[cold]
-    fn demanding_without_end(&self) -> Option<RuleId> {
+    fn demanding_without_end(&self, most_variants: usize) -> Option<RuleId> {
         let running = &self.tables.running;
         let goal_at = |index: usize| self.tables.goals.get_index(index).map(|entry| *entry.0);
         let (&(rule, index), outer) = running.split_last()?;
@@ -46,13 +48,23 @@ impl Analysis<'_, '_> {
         let cycle = &running[outer.iter().rposition(|entry| entry.0 == rule)?..];
         let is_broken = cycle.iter().any(|entry| self.is_stopped(entry.0));
         // Added rules come first, and are likelier to be at fault than the shipped ones that they have a cycle with.
-        cycle.iter().map(|entry| entry.0).min().filter(|_| variants.len() >= MAX_VARIANTS && !is_broken)
+        cycle.iter().map(|entry| entry.0).min().filter(|_| variants.len() >= most_variants && !is_broken)
     }
 
-    /// In this pass over the rules of a goal, `rule` has found a new fact.
-    #[inline]
-    pub(super) fn watch_passes(&mut self, rule: RuleId, relation: RelationId, pass: usize) {
-        if pass > MAX_GROWING_PASSES || (pass > 2 && self.is_starved()) {
+    /// The innermost running rule has made a term that is too high to use.
+    #[cold]
+    pub(super) fn watch_height(&mut self) {
+        if self.rewriting.is_empty()
+            && let Some(culprit) = self.demanding_without_end(MAX_VARIANTS / 4)
+        {
+            self.stop_rule(culprit, RuleFault::Grows);
+        }
+    }
+
+    /// A pass over the rules of a goal is over. It has so many `facts`, and `rule` found the latest.
+    #[cold]
+    pub(super) fn watch_passes(&mut self, rule: RuleId, relation: RelationId, pass: usize, facts: u32) {
+        if pass > MAX_GROWING_PASSES || (facts > MAX_STARVING_FACTS && self.is_starved()) {
             let relation = &self.rules[relation];
             if relation.columns[relation.given..].iter().any(|column| is_endless(column.1)) {
                 self.stop_rule(rule, RuleFault::Grows);

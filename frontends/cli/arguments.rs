@@ -41,10 +41,10 @@ impl RuleArguments {
 #[derive(Args, Clone, Debug)]
 pub struct InputArguments {
     /// IR (.ll, .bc, - for stdin), C, C++ or Rust sources, compile_commands.json, Cargo.toml, or folders
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(index = 1, required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Flags for clang or rustc
-    #[arg(last = true, value_name = "FLAG")]
+    #[arg(index = 2, last = true, value_name = "FLAG")]
     pub flags: Vec<String>,
     /// Only this function, by its name in the IR or in the source
     #[arg(long = "function", value_name = "NAME")]

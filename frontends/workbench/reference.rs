@@ -57,7 +57,7 @@ fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator
 
 fn columns(columns: &[(&str, Type)]) -> String {
     let column = |&(name, ty): &(&str, Type)| match ty.to_string() {
-        ty if ty == name || name == "id" => format!(" ?{ty}"),
+        ty if ty == name => format!(" ?{ty}"),
         ty => format!(" ?{name}:{ty}"),
     };
     columns.iter().map(column).collect()

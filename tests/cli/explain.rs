@@ -37,8 +37,8 @@ fn a_guard_that_the_prover_needs_is_shown() {
 
 #[test]
 fn a_missing_count_is_followed_down_to_a_premise() {
-    let text = explain(&counting("f", "icmp ult i32 %next, %n").replace("%i, 1", "%i, 3"), "");
-    assert_has(&text, &["no exact count: ", "no count-while({3,+,3} <u %n)", "no closes-in(", "fails at ("]);
+    let text = explain(&counting("f", "icmp ult i32 %next, %n").replace("%i, 1", "%i, 7"), "");
+    assert_has(&text, &["no exact count: ", "no count-while({7,+,7} <u %n)", "no closes-in(", "fails at ("]);
 }
 
 #[test]

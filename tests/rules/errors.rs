@@ -116,7 +116,7 @@ fn line_ends_and_a_byte_order_mark_do_not_move_a_message() {
 }
 
 #[test]
-fn deep_expressions_are_checked_in_reasonable_time() {
+fn a_fault_is_found_after_a_deep_expression() {
     let deep = (0..28).fold("?n".to_owned(), |inner, depth| format!("({} {inner} 1)", ["+", "*"][depth % 2]));
     let text = rule(&format!("(all (count ?loop ?n) (= ?m {deep}))"), "(count ?loop ?missing)");
     assert!(refusal(&text, &[]).contains("`?missing` is not bound"));

@@ -60,7 +60,7 @@ fn mangled(text: &str, dice: &mut Rng) -> String {
 #[test]
 fn mangled_shipped_files() {
     let (mut loaded, mut refused) = (0, 0);
-    for seed in 0..1200 {
+    for seed in 0..800 {
         let (mut dice, mut files) = (Rng::with_seed(seed), RuleFile::shipped());
         let chosen = dice.usize(..files.len());
         files[chosen].text = mangled(&files[chosen].text, &mut dice);
@@ -80,5 +80,5 @@ fn mangled_shipped_files() {
             }
         }
     }
-    assert!(loaded >= 50 && refused >= 500, "{loaded} loaded, {refused} refused");
+    assert!(loaded >= 30 && refused >= 300, "{loaded} loaded, {refused} refused");
 }

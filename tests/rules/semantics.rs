@@ -14,6 +14,13 @@ const SAMPLE: &str = r#"(
 const EXTREMES: &str = "%max = call i32 @llvm.umax.i32(i32 %a, i32 %b)
   %min = call i32 @llvm.umin.i32(i32 %b, i32 %a)";
 
+/// The parts of a count, whose order follows that in which their terms were made.
+fn summands(count: Option<&str>) -> Vec<&str> {
+    let mut parts: Vec<_> = count.unwrap().split(" + ").map(|part| part.trim_matches(['(', ')'])).collect();
+    parts.sort_unstable();
+    parts
+}
+
 #[test]
 fn a_pattern_matches_a_whole_sum_a_part_and_a_multiple() {
     let (shipped, rules) = (RuleSet::shipped(), with(SAMPLE));
@@ -27,7 +34,7 @@ fn a_pattern_matches_a_whole_sum_a_part_and_a_multiple() {
     ] {
         let [before, after] = [&shipped, &rules].map(|rules| counting_to(&format!("{EXTREMES}\n  {sum}"), rules));
         assert!(exact(&before).unwrap().contains("umax"), "{sum}");
-        assert_eq!(exact(&after), simple.or(exact(&before)), "{sum}");
+        assert_eq!(summands(exact(&after)), summands(simple.or(exact(&before))), "{sum}");
     }
 }
 
@@ -38,7 +45,7 @@ fn a_rule_can_be_left_out_whether_it_is_added_or_shipped() {
         let names: Vec<_> = names.iter().map(ToString::to_string).collect();
         counting_to(&body, &RuleSet::load(&RuleFile::shipped(), &[file("sample.ron", SAMPLE)], &names).unwrap())
     };
-    assert_eq!(exact(&without(&[])), Some("(%a + %b)"));
+    assert_eq!(summands(exact(&without(&[]))), ["%a", "%b"]);
     assert!(exact(&without(&["max-plus-min"])).unwrap().contains("umax"));
     assert_eq!(exact(&without(&["earliest-exit"])), None);
 }

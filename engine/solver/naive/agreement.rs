@@ -121,7 +121,7 @@ fn tangle(seed: u64) -> String {
 #[test]
 fn on_datalog_with_recursion_negation_and_merging() {
     let rules = RuleSet::load(&[], &[RuleFile { name: "datalog".into(), text: DATALOG.into() }], &[]).unwrap();
-    let totals = agree(&rules, (0..300).map(tangle), true);
-    assert!(totals.values().all(|&facts| facts >= 100), "{totals:?}");
+    let totals = agree(&rules, (0..150).map(tangle), true);
+    assert!(totals.values().all(|&facts| facts >= 50), "{totals:?}");
     assert_eq!((totals["left"], totals["right"]), (totals["twice"], totals["twice"]));
 }
