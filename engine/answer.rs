@@ -73,6 +73,25 @@ pub struct LoopAnswer {
     pub total_rounds: Option<Formula>,
 }
 
+impl LoopAnswer {
+    /// The answer that claims nothing.
+    pub fn unknown(id: Loop) -> LoopAnswer {
+        LoopAnswer {
+            id,
+            counts: Counts::default(),
+            reason: None,
+            max_or_zero: false,
+            trip_multiple: 1,
+            exits: Vec::new(),
+            predicated_exact: None,
+            predicated_max: None,
+            minimum: None,
+            never_ends: false,
+            total_rounds: None,
+        }
+    }
+}
+
 /// The answers for one exiting block.
 #[derive(Clone, Debug)]
 pub struct ExitAnswer {

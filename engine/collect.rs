@@ -46,17 +46,9 @@ impl Analysis<'_, '_> {
         let (_, sufficed) = self.within_budget(Some(id), |this| this.exact_count(id));
         let counts = self.counts(id, [hooks.exact_count, hooks.constant_max, hooks.symbolic_max], &[id.0]);
         LoopAnswer {
-            id,
             reason: counts.exact.is_none().then(|| self.reason(id, sufficed)),
             counts,
-            max_or_zero: false,
-            trip_multiple: 1,
-            exits: Vec::new(),
-            predicated_exact: None,
-            predicated_max: None,
-            minimum: None,
-            never_ends: false,
-            total_rounds: None,
+            ..LoopAnswer::unknown(id)
         }
     }
 

@@ -16,6 +16,8 @@ use crate::{Failure, Outcome};
 /// Run the functions, and hold every answer against the runs
 #[derive(Args)]
 #[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("generated")))]
+// Changing an argument moves it to the end, where the flags must stay.
+#[command(mut_arg("flags", |flags| flags))]
 pub struct Check {
     #[command(flatten)]
     input: InputArguments,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::batch::Subject;
-use crate::engine::answer::{Answers, Counts, LoopAnswer};
+use crate::engine::answer::{Answers, LoopAnswer};
 use crate::engine::formula::{Formula, FormulaNode, Formulas, Shape};
 use crate::engine::int::Sign::{Signed, Unsigned};
 use crate::engine::int::{Int, MAX_WIDTH, Width};
@@ -13,41 +13,31 @@ use crate::llvm::lexer::is_name_byte;
 use crate::report::notation::spelling;
 
 /// What LLVM says of the loops of one function.
-pub(super) struct Claims<'t> {
+pub(super) struct Claims {
     pub answers: Answers,
     /// For each loop, the text of a count that holds under conditions.
-    pub predicated: Vec<Option<&'t str>>,
+    pub predicated: Vec<Option<String>>,
 }
 
-impl<'t> Claims<'t> {
-    pub fn read(subject: &Subject, section: &'t str) -> Self {
+impl Claims {
+    pub fn read<'t>(subject: &Subject, section: &'t str) -> Self {
         let Subject { function, flow, .. } = *subject;
-        let unknown = |id| LoopAnswer {
-            id,
-            counts: Counts::default(),
-            reason: None,
-            max_or_zero: false,
-            trip_multiple: 1,
-            exits: Vec::new(),
-            predicated_exact: None,
-            predicated_max: None,
-            minimum: None,
-            never_ends: false,
-            total_rounds: None,
-        };
-        let mut answers = Answers { loops: flow.loops().map(unknown).collect(), ..Answers::default() };
+        let mut answers = Answers { loops: flow.loops().map(LoopAnswer::unknown).collect(), ..Answers::default() };
         let mut predicated = vec![None; answers.loops.len()];
         let headers = flow.loops().map(|l| (function.source.block_name(flow.header(l)).into_owned(), l)).collect();
         let reader = |rest| Reader { subject, headers: &headers, rest };
-        let statement = |line: &'t str| {
-            let mut reader = reader(line.strip_prefix("Loop ")?);
+        let statement = |paragraph: &'t str| {
+            let mut reader = reader(paragraph);
             let l = *headers.get(reader.name())?;
             Some((l, reader.rest.strip_prefix(": ")?.trim_start_matches("<multiple exits> ")))
         };
         // The constant max comes first, since its type is that of a count which shows none.
-        let mut statements: Vec<_> = section.lines().filter_map(statement).collect();
-        statements.sort_by_key(|statement| !statement.1.starts_with("constant max"));
-        for (l, text) in statements {
+        let mut statements: Vec<_> = section.split("\nLoop ").skip(1).filter_map(statement).collect();
+        // A predicated constant comes last, since it says least.
+        statements
+            .sort_by_key(|(_, text)| (!text.starts_with("constant max"), text.starts_with("Predicated constant")));
+        for (l, paragraph) in statements {
+            let (text, predicates) = paragraph.split_once('\n').unwrap_or((paragraph, ""));
             let answer = &mut answers.loops[l.index()];
             if let Some(multiple) = text.strip_prefix("Trip multiple is ") {
                 answer.trip_multiple = multiple.trim().parse().unwrap_or(1).max(1);
@@ -62,7 +52,14 @@ impl<'t> Claims<'t> {
                     answer.counts.constant_max = formula().and_then(|max| answers.formulas.constant(max));
                     answer.max_or_zero = text.contains("either this or zero");
                 }
-                _ => _ = predicated[l.index()].get_or_insert(text),
+                _ => {
+                    let limit = if kind == "Predicated " { "" } else { "at most " };
+                    let predicates: String = predicates
+                        .lines()
+                        .filter_map(|line| Some(format!("; {}", line.strip_prefix("    ")?)))
+                        .collect();
+                    predicated[l.index()].get_or_insert(format!("{limit}{text}{predicates}"));
+                }
             }
         }
         Claims { answers, predicated }

@@ -130,7 +130,7 @@ impl<'c> Job for Comparer<'c> {
         let compare = |l: Loop| {
             let ours = answer(subject, &findings.plain, l);
             let mut llvm = answer(subject, &claims.answers, l);
-            llvm.predicated = claims.predicated[l.index()].map(String::from);
+            llvm.predicated = claims.predicated[l.index()].clone();
             let (standing, difference, conflict) = match section {
                 Ok(_) => runs.standing(l, &ours, &llvm),
                 Err(cause) => (Standing::Unanswered, format!("opt {cause}"), None),

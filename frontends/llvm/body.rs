@@ -5,7 +5,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
-use memchr::memchr;
 use rustc_hash::FxBuildHasher;
 
 use super::decoder::Decoder;
@@ -14,7 +13,7 @@ use super::lexer::{Lexer, Token};
 use super::module::{FunctionText, Module};
 use super::names::printed;
 use super::opcode::Opcode;
-use super::outline::{ArenaMap, Item, Local, Outline};
+use super::outline::{ArenaMap, Local, Outline};
 use super::ssa::Dominance;
 use super::{ReadError, Result, Span};
 use crate::engine::ir::{AliasTags, Block, Definition, Flags, Function, Kind, Metadata, Op, Source, Type, Value};
@@ -211,14 +210,6 @@ impl<'a> Body<'a> {
         }
         result
     }
-
-    fn calls_assumption(&self, item: &Item) -> bool {
-        let text = &self.module.text[item.operands as usize..item.end as usize];
-        let Some(callee) = memchr(b'@', text).and_then(|at| text[at..].strip_prefix(b"@llvm.")) else { return false };
-        [&b"assume"[..], b"experimental.guard"]
-            .iter()
-            .any(|name| callee.strip_prefix(*name).is_some_and(|rest| rest.trim_ascii_start().starts_with(b"(")))
-    }
 }
 
 /// Where an operand is written.
@@ -272,12 +263,7 @@ impl<'a> Source<'a> for Body<'a> {
 
     #[inline]
     fn kind(&self, value: Value) -> Kind {
-        match self.outline.items.get(value.index()) {
-            _ if value.index() < self.signature.parameters.len() => Kind::Pure,
-            Some(item) if item.opcode == Opcode::Call && self.calls_assumption(item) => Kind::Assumption,
-            Some(item) => item.opcode.kind(),
-            None => Kind::Pure,
-        }
+        self.outline.items.get(value.index()).map_or(Kind::Pure, |item| item.kind)
     }
 
     fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool {

@@ -19,6 +19,8 @@ pub(super) struct DataLayout {
     pub native_widths: Vec<u32>,
     pub aggregate_align: u64,
     pub program_space: u32,
+    /// The type `ptr`.
+    pub plain_pointer: Type,
     pointers: Vec<(u32, PointerLayout)>,
     non_integral: Vec<u32>,
     /// The letter of the kind of type, its bits and its alignment.
@@ -32,6 +34,7 @@ impl Default for DataLayout {
             native_widths: Vec::new(),
             aggregate_align: 1,
             program_space: 0,
+            plain_pointer: Type::Pointer { space: 0, index_width: 64, plain: true },
             pointers: vec![(0, PointerLayout { bits: 64, align: 8, index_bits: 64 })],
             non_integral: Vec::new(),
             alignments: vec![(b'i', 8, 1), (b'i', 16, 2), (b'i', 32, 4), (b'i', 64, 4)],
@@ -47,6 +50,7 @@ impl DataLayout {
                 || ReadError::new(span.clone(), format!("`{}` is not valid in a data layout", excerpt(item)));
             layout.set(item).ok_or_else(malformed)?;
         }
+        layout.plain_pointer = layout.pointer_type(0);
         Ok(layout)
     }
 

@@ -150,6 +150,11 @@ impl<'a, 'f> Decoder<'a, 'f> {
 
     fn attachment(&mut self, trailer: &mut Trailer) -> Result<()> {
         let (module, kind) = (self.body.module, self.lexer.take());
+        if kind == b"!dbg" && matches!(self.lexer.text(), [b'!', b'0'..=b'9', ..]) {
+            // No answer depends on it, and looking it up would miss the cache.
+            self.lexer.advance();
+            return Ok(());
+        }
         let node = module.metadata_operand(&mut self.lexer)?.node();
         let node = node.ok_or_else(|| self.fault("an attachment must be a metadata node"))?;
         let number = || Ok(if let [Operand::Int(number, _)] = module.tuple(node)?[..] { number as u64 } else { 0 });

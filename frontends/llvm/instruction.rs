@@ -54,7 +54,9 @@ impl<'a> Decoder<'a, '_> {
             opcode => {
                 let flags = self.flags(opcode)?;
                 let (ty, op) = self.operation(opcode)?;
-                self.trailer()?;
+                if self.lexer.token != Token::End {
+                    self.trailer()?;
+                }
                 let is_checked_return = opcode == Opcode::Ret && self.body.signature.result.attributes.no_undef;
                 self.plain(ty, op, if is_checked_return { Flags::NO_UNDEF } else { flags })
             }

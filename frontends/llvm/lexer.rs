@@ -92,8 +92,15 @@ pub(super) fn past_blanks(text: &[u8], mut at: usize) -> usize {
 /// The value of a run of decimal digits.
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
-    let step = |sum: u64, byte: &u8| sum.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
-    digits.iter().try_fold(0, step).filter(|_| !digits.is_empty())
+    let mut sum = 0u64;
+    for byte in digits {
+        let digit = byte.wrapping_sub(b'0');
+        if digit > 9 {
+            return None;
+        }
+        sum = sum.checked_mul(10)?.checked_add(digit.into())?;
+    }
+    if digits.is_empty() { None } else { Some(sum) }
 }
 
 /// A cursor over the tokens of a piece of a module. Positions are those of the whole module.
@@ -124,12 +131,18 @@ impl<'t> Lexer<'t> {
     pub fn advance(&mut self) {
         let text = self.text;
         self.previous_end = self.end;
-        let start = past_blanks(text, self.end);
+        let start = self.end + usize::from(text.get(self.end) == Some(&b' '));
+        let is_blank = |byte: &u8| (*byte <= b' ') | (*byte == b';') | (*byte == b'/');
+        let start = if text.get(start).is_some_and(is_blank) { past_blanks(text, start) } else { start };
         self.start = start;
         let Some(&first) = text.get(start) else {
             (self.token, self.end) = (Token::End, start);
             return;
         };
+        if first == b',' {
+            (self.token, self.end) = (Token::Symbol(first), start + 1);
+            return;
+        }
         let second = text.get(start + 1).copied().unwrap_or(0);
         let bare = || run_end(text, start + 1, is_name_byte);
         let name = || if second == b'"' { past_string_or_comment(text, start + 1) } else { bare() };

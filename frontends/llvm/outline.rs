@@ -12,15 +12,15 @@ use rustc_hash::FxBuildHasher;
 use super::attributes::ValueAttributes;
 use super::error::excerpt;
 use super::globals::Signature;
-use super::lexer::{Lexer, Token, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
+use super::lexer::{Lexer, Token, decimal, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
 use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::by_number;
-use super::names::Name;
+use super::names::{Name, unquoted};
 use super::opcode::Opcode;
 use super::operand::{continues_instruction, is_constant_expression};
 use super::types::{FullType, skim_type};
 use super::{ReadError, Result, Span};
-use crate::engine::ir::{Block, Layout, Value};
+use crate::engine::ir::{Block, Kind, Layout, Value};
 
 pub(super) type ArenaMap<'a, K, V> = hashbrown::HashMap<K, V, FxBuildHasher, &'a Bump>;
 
@@ -45,6 +45,7 @@ pub(super) struct Item {
     /// The number that it has if no name is written.
     pub number: u32,
     pub opcode: Opcode,
+    pub kind: Kind,
 }
 
 /// The label of a block, without the colon. It is empty if the block has only an implicit number.
@@ -64,9 +65,10 @@ impl Locals<'_> {
     /// What a name, without its `%`, stands for.
     #[inline]
     pub fn get(&self, spelling: &[u8]) -> Option<Local> {
-        match Name::new(spelling) {
-            Name::Number(number) => by_number(&self.numbered, number),
-            Name::Text(text) => self.named.get(&*text).copied(),
+        match decimal(spelling) {
+            Some(number) => by_number(&self.numbered, number),
+            None if spelling.starts_with(b"\"") => self.named.get(&*unquoted(spelling)).copied(),
+            None => self.named.get(spelling).copied(),
         }
     }
 
@@ -122,7 +124,7 @@ impl<'a> Outline<'a> {
             let name = (start < end).then_some(start + 1..end);
             let number = scanner.define(name, Local::Value(Value(scanner.items.len() as u32)))?;
             let (start, end) = (start as u32, end as u32);
-            scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown });
+            scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown, kind: Kind::Pure });
         }
         scanner.run(body.start)?;
         scanner.finish()
@@ -374,30 +376,37 @@ impl<'a> Scanner<'a> {
             }
             operands = call.end;
         }
-        let has_result = name.is_some()
-            || if opcode.is_call() {
-                self.returns_value(operands)?
-            } else {
-                !opcode.is_statement() && opcode != Opcode::Unknown
-            };
+        let (has_result, kind) = match opcode {
+            _ if name.is_some() => (true, opcode.kind()),
+            _ if opcode.is_call() => match self.void_callee(operands)? {
+                Some(b"@llvm.assume" | b"@llvm.experimental.guard") if opcode == Opcode::Call => {
+                    (false, Kind::Assumption)
+                }
+                callee => (callee.is_none(), opcode.kind()),
+            },
+            _ => (!opcode.is_statement() && opcode != Opcode::Unknown, opcode.kind()),
+        };
         let number =
             if has_result { self.define(name, Local::Value(Value(self.items.len() as u32)))? } else { u32::MAX };
-        self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode });
+        self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode, kind });
         self.state = if opcode.is_terminator() { State::BetweenBlocks } else { State::After(opcode) };
         self.gap = None;
         Ok(operands)
     }
 
-    fn returns_value(&self, operands: usize) -> Result<bool> {
-        if self.text[operands..].starts_with(b" void @") {
-            return Ok(false);
+    /// If a call returns nothing, the first token of its callee.
+    fn void_callee(&self, operands: usize) -> Result<Option<&'a [u8]>> {
+        const USUAL: &[u8] = b" void @";
+        if self.text[operands..].starts_with(USUAL) {
+            return Ok(Some(self.lexer(operands + USUAL.len() - 1).text()));
         }
         let mut lexer = self.lexer(operands);
         ValueAttributes::of_result(&mut lexer)?;
-        Ok(match skim_type(&mut lexer)? {
-            FullType::Function(result) => *result != FullType::Void,
-            ty => ty != FullType::Void,
-        })
+        let is_void = match skim_type(&mut lexer)? {
+            FullType::Function(result) => *result == FullType::Void,
+            ty => ty == FullType::Void,
+        };
+        Ok(is_void.then(|| lexer.text()))
     }
 
     /// Ends the open instruction at `at`. If none is open, nothing may have been passed over.

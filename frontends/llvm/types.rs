@@ -100,7 +100,7 @@ fn primitive(word: &[u8]) -> Option<FullType> {
 #[inline]
 pub(super) fn starts_type(lexer: &Lexer) -> bool {
     match lexer.token {
-        Token::Word => primitive(lexer.text()).is_some(),
+        Token::Word => matches!(lexer.text(), b"ptr" | [b'i', b'1'..=b'9', ..]) || primitive(lexer.text()).is_some(),
         token => matches!(token, Token::Local | Token::Symbol(b'[' | b'{' | b'<')),
     }
 }
@@ -153,6 +153,25 @@ impl Module<'_> {
     /// Reads a type, for the analysis.
     #[inline]
     pub(super) fn value_type(&self, lexer: &mut Lexer) -> Result<Type> {
+        let usual = match lexer.text() {
+            b"ptr" => Some(self.layout.plain_pointer),
+            b"i32" => Some(Type::Int(32)),
+            b"i64" => Some(Type::Int(64)),
+            b"i8" => Some(Type::Int(8)),
+            b"i1" => Some(Type::Int(1)),
+            _ => None,
+        };
+        match usual {
+            // Nothing that follows could be a suffix of the type.
+            Some(ty) if matches!(lexer.peek(), Some(b'%' | b'@' | b'[' | b',' | b'n' | b'-' | b'0'..=b'9')) => {
+                lexer.advance();
+                Ok(ty)
+            }
+            _ => self.any_value_type(lexer),
+        }
+    }
+
+    fn any_value_type(&self, lexer: &mut Lexer) -> Result<Type> {
         // A name may stand for an integer type, and all that is in brackets is alike to the analysis.
         let ty = if lexer.token == Token::Local { self.full_type(lexer)? } else { skim_type(lexer)? };
         Ok(self.coarse(&ty))

@@ -7,7 +7,9 @@ use crate::{Folder, ROOT, Run, grades};
 /// Runs Cargo. Its builds share one folder, so that dependencies are compiled once.
 fn cargo(folder: &Folder, arguments: &str) {
     let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install");
-    let run = Run::of(folder.tool(env!("CARGO"), arguments).env("CARGO_TARGET_DIR", build));
+    let run = Run::of(
+        folder.tool(env!("CARGO"), arguments).env("CARGO_TARGET_DIR", build).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0"),
+    );
     assert_eq!(run.status, 0, "{}", run.err);
 }
 
