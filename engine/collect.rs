@@ -172,12 +172,15 @@ impl Analysis<'_, '_> {
 
     fn value_answer(&mut self, value: Value) -> Option<ValueAnswer> {
         let (written, block) = (self.term(value)?, self.function.block_of(value)?);
-        let scope = self.where_computed(value);
-        let term = self.simplified(scope, written);
-        let thorough = self.exhaustive(scope);
-        let mut range = self.tight_range(thorough, written);
-        if term != written {
-            range = range.intersect(&self.tight_range(thorough, term));
+        // Only what counts rounds or carries a loop's state repays a scope of its own and the prover's full effort.
+        let is_state = self.terms.head(written) == Head::Leaf(value) && self.loop_headed_by(value).is_some();
+        let repays_effort = self.terms.width(written) > 1 && (is_state || self.terms[written].counts_rounds());
+        let scope = if repays_effort { self.where_computed(value) } else { self.in_block(block) };
+        let term = if repays_effort { self.simplified(scope, written) } else { written };
+        let mut range = self.range(scope, written);
+        if repays_effort && (is_state || self.terms[term].recurs) {
+            let exhaustive = self.adjusted(scope, |setting| setting.exhaustive = true);
+            range = range.intersect(&self.range(exhaustive, term)).intersect(&self.tight_range(scope, term));
         }
         let mut no_wrap = NoWrap::default();
         if let Some(id) = self.loop_counted_by(term)

@@ -12,7 +12,7 @@ use super::ir::{Binary, Block, Definition, Flags, Intrinsic, Kind, Loop, Op, Pre
 use super::operator::Operator;
 use super::range::Range;
 use super::solver::cycles::Ticket;
-use super::terms::{Head, LeafData, Leaves, Linear, Node, Operands, Region, Term};
+use super::terms::{Head, LeafData, Leaves, Linear, Operands, Region, Term};
 
 /// A value is a leaf if its term would be higher than this.
 const MAX_HEIGHT: u16 = 40;
@@ -218,8 +218,8 @@ impl Analysis<'_, '_> {
 
     /// `value` as an unknown.
     pub(crate) fn leaf(&mut self, value: Value, width: Width) -> Term {
-        let data = self.leaf_data(value, width);
-        self.terms.add_leaf(Node::new(Head::Leaf(value), width, &[]), data)
+        let head = Head::Leaf(value);
+        self.terms.leaf(head, width).unwrap_or_else(|| self.terms.add_leaf(head, width, self.leaf_data(value, width)))
     }
 
     /// The first value that an instruction of a loop takes in a visit.
@@ -228,7 +228,7 @@ impl Analysis<'_, '_> {
         self.function.block_of(value).filter(|&block| self.flow.contains(id, block))?;
         let inside = self.region_of(self.flow.header(id));
         let data = LeafData { region: Region { first: inside.first - 1, ..inside }, ..self.leaf_data(value, width) };
-        Some(self.terms.add_leaf(Node::new(Head::First(value, id), width, &[]), data))
+        Some(self.terms.add_leaf(Head::First(value, id), width, data))
     }
 
     fn vscale(&mut self, width: Width) -> Term {
@@ -240,7 +240,7 @@ impl Analysis<'_, '_> {
             Range::wrapping(low.into(), span, width)
         };
         let data = LeafData { range, region: Region::EVERYWHERE, leaves: 1, may_be_poison: false };
-        self.terms.add_leaf(Node::new(Head::VScale, width, &[]), data)
+        self.terms.add_leaf(Head::VScale, width, data)
     }
 
     fn operand_terms(&mut self, operands: &[Value]) -> Option<Operands> {

@@ -125,7 +125,8 @@ impl Range {
 
     /// Whether every integer of the width is a member.
     pub fn is_full(&self) -> bool {
-        *self == Range::full(self.width)
+        let [positive, negative] = self.halves;
+        self.zeros == 0 && positive.0 == 0 && positive.1.wrapping_add(1) == negative.0 && negative.1 == mask(self.width)
     }
 
     /// Whether no member has its top bit set.
@@ -210,6 +211,9 @@ impl Range {
 
     /// The sums of members.
     pub fn plus(&self, other: &Range) -> Range {
+        if (self.is_full() || other.is_full()) && !self.is_empty() && !other.is_empty() {
+            return Range::full(self.width);
+        }
         let sum = |a: Interval, b: Interval| {
             Range::wrapping(a.0.wrapping_add(b.0), (a.1 - a.0).saturating_add(b.1 - b.0), self.width)
         };
@@ -218,7 +222,7 @@ impl Range {
 
     /// The members, each multiplied by `factor`.
     pub fn times(&self, factor: Int) -> Range {
-        if factor.unsigned() == 1 {
+        if factor.unsigned() == 1 || (factor.unsigned() % 2 == 1 && self.is_full()) {
             return *self;
         }
         let scaled = |(low, high): Interval| {

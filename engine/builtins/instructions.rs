@@ -105,6 +105,7 @@ impl Analysis<'_, '_> {
                 && let definition = function.definition(value)
                 && let (Op::Load(access) | Op::Store(access), Some(&address)) =
                     (definition.op, definition.operands.last())
+                && function.block_of(address).is_some_and(|block| flow.contains(id, block))
                 && let Some(bytes) = access.bytes.filter(|&bytes| bytes > 0 && !access.volatile)
             {
                 found.push((value, address, self.whole_number(bytes.into())));
@@ -220,7 +221,7 @@ builtins! { this;
         Some((store, stored, address))
     }
 
-    /// A load or store of so many bytes, not volatile, that runs in every round that takes a backedge.
+    /// A load or store of so many bytes, not volatile, at an address computed in the loop, that runs in every round that takes a backedge.
     relation Analysis "accesses"(id: Loop) -> (access: Value, address: Value, bytes: NumberId) { this.accesses(id) }
 
     /// The address can be used only to access this alloca or global, which has so many bytes.

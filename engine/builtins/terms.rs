@@ -162,13 +162,13 @@ builtins! { this;
 
     /// A value that the term has as an unknown, and that is not invariant in the loop.
     relation Terms "varying-leaf"(id: Loop, term: Term) -> (value: Value) {
-        let parts = this.parts(term, |part| !this.is_invariant(id, part), |_| true).into_iter();
+        let parts = this.parts(term, |part| this.terms[part].has_unknowns() && !this.is_invariant(id, part), |_| true).into_iter();
         parts.filter_map(|part| if let Head::Leaf(value) = this.terms.head(part) { Some(value) } else { None })
     }
 
     /// The term depends on the number of the round of this loop.
     relation Terms "counts-rounds"(term: Term) -> (id: Loop) {
-        let parts = this.parts(term, |part| this.terms[part].tangled, |_| true).into_iter();
+        let parts = this.parts(term, |part| this.terms[part].counts_rounds(), |_| true).into_iter();
         let mut loops: SmallVec<[Loop; 2]> = parts.filter_map(|part| if let Head::Round(id, _) = this.terms.head(part) { Some(id) } else { None }).collect();
         loops.sort_unstable_by(|first, second| second.cmp(first));
         loops.dedup();
@@ -203,6 +203,12 @@ builtins! { this;
 
     /// No leaf of the term can be poison, and no divisor zero.
     test Terms "never-poison"(term: Term) { !this.terms[term].may_be_poison }
+
+    /// The condition is `low < high` or `low <= high` under the sign.
+    relation Terms "orders"(condition: Term) -> (sign: Sign, low: Term, high: Term) {
+        let Head::Apply(Operator::Less(sign) | Operator::AtMost(sign)) = this.terms.head(condition) else { return None };
+        Some((sign, this.terms.operand(condition, 0), this.terms.operand(condition, 1)))
+    }
 
     /// The normal form of the term is a `select`.
     test Terms "is-select"(term: Term) { this.terms.head(term) == Head::Apply(Operator::Select) }

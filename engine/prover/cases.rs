@@ -62,6 +62,8 @@ impl Analysis<'_, '_> {
     pub(super) fn cases(&mut self, scope: Scope, terms: impl Iterator<Item = Term>) -> Option<Cases> {
         let mut pending: SmallVec<[Term; 8]> = terms.collect();
         let mut latest: Option<Term> = None;
+        let completes = self.setting(scope).completes;
+        let is_fixed = |this: &Self, term| completes.is_some_and(|id| this.is_invariant(id, term));
         for _ in 0..MAX_VISITS {
             let Some(term) = pending.pop() else { break };
             if let Some(input) = self.chosen(scope, term) {
@@ -80,10 +82,11 @@ impl Analysis<'_, '_> {
                 head => head == Head::Apply(Operator::Select),
             };
             let lateness = |term: Term| (self.terms[term].region.first, term);
-            if is_choice && latest.is_none_or(|latest| lateness(latest) < lateness(term)) {
+            if is_choice && !is_fixed(self, term) && latest.is_none_or(|latest| lateness(latest) < lateness(term)) {
                 latest = Some(term);
             }
-            if !is_choice {
+            // What is fixed before the loop is the same on every path through it.
+            if !is_choice && !is_fixed(self, term) {
                 pending.extend(self.terms.operands(term));
             }
         }
@@ -97,7 +100,7 @@ impl Analysis<'_, '_> {
                     .iter()
                     .map(|&from| self.narrowed(scope, Guard::Came(from, block)))
                     .collect();
-                return Some(cases.into_iter().filter(|&case| !self.refutes_a_guard(case, block)).collect());
+                return Some(cases.into_iter().filter(|&case| !self.refutes_a_guard(scope, case, block)).collect());
             }
             Head::Apply(Operator::Min(sign) | Operator::Max(sign)) => self.make(Operator::AtMost(sign), 1, &operands),
             _ => operands[0],
@@ -114,11 +117,12 @@ impl Analysis<'_, '_> {
             || self.guards(scope).any(|guard| matches!(guard, Guard::Came(from, _) if self.flow.dominates(block, from)))
     }
 
-    /// Whether the values that the phis of `block` have in this case contradict a guard.
-    fn refutes_a_guard(&mut self, case: Scope, block: Block) -> bool {
-        self.facts_on(case, Leaves::MAX).into_iter().any(|fact| {
+    /// Whether a constant that a phi of `block` has in this case contradicts a guard of `scope`.
+    fn refutes_a_guard(&mut self, scope: Scope, case: Scope, block: Block) -> bool {
+        self.facts_on(scope, Leaves::MAX).into_iter().filter(|fact| !fact.is_relational).any(|fact| {
             [fact.left, fact.right].into_iter().any(|side| {
                 matches!(self.terms.head(side), Head::Leaf(phi) if self.function.block_of(phi) == Some(block))
+                    && self.chosen(case, side).is_some_and(|input| self.terms.head(input) == Head::Constant)
                     && self.range(case, side).is_empty()
             })
         })

@@ -9,7 +9,7 @@ use crate::engine::range::Range;
 use crate::engine::terms::{Head, Term};
 
 /// One question is split into at most this many cases.
-const MAX_CASES: u32 = 40;
+const MAX_CASES: u32 = 24;
 
 /// Conditions are taken apart to this depth.
 const MAX_CONDITION_HEIGHT: u16 = 10;
@@ -112,13 +112,12 @@ impl Analysis<'_, '_> {
 
     /// Whether `number` is at least zero in `scope`.
     pub fn is_non_negative(&mut self, scope: Scope, number: &Number) -> bool {
-        self.lower_bound(scope, number, Wanted { least: 0, enough: 0 }, &mut { MAX_CASES }) >= Some(0)
+        self.lower_bound(scope, number, Wanted { least: 0, enough: 0 }) >= Some(0)
     }
 
     /// A lower bound of `number` in `scope` that is at least `least`.
     pub fn lowest(&mut self, scope: Scope, number: &Number, least: i128) -> Option<i128> {
-        self.lower_bound(scope, number, Wanted { least, enough: i128::MAX }, &mut { MAX_CASES })
-            .filter(|&bound| bound >= least)
+        self.lower_bound(scope, number, Wanted { least, enough: i128::MAX }).filter(|&bound| bound >= least)
     }
 
     /// An upper bound of `number` in `scope`.
@@ -140,35 +139,48 @@ impl Analysis<'_, '_> {
         range
     }
 
-    fn lower_bound(&mut self, scope: Scope, number: &Number, wanted: Wanted, cases_left: &mut u32) -> Option<i128> {
-        let (mut bound, ceiling) = self.interval(scope, number);
-        if bound >= Some(wanted.enough)
-            || number.parts.is_empty()
-            || (bound.is_some() && bound == ceiling)
-            || ceiling.is_some_and(|ceiling| ceiling < wanted.least)
-        {
-            return bound;
-        }
-        if (number.parts.len() > 1 || self.terms[number.parts[0].0.0].tangled)
-            && let Some(form) = self.expanded(scope, number)
-        {
-            bound = bound.max(self.search(scope, &form, wanted.enough));
-            if form.parts.is_empty() {
-                return bound;
-            }
-        }
-        if bound >= Some(wanted.enough) || !self.setting(scope).thorough {
+    fn lower_bound(&mut self, scope: Scope, number: &Number, wanted: Wanted) -> Option<i128> {
+        let bound = self.bound_without_cases(scope, number, wanted);
+        if bound >= Some(wanted.enough) || number.parts.is_empty() || !self.setting(scope).thorough {
             return bound;
         }
         let Some(cases) = self.cases(scope, number.parts().map(|part| part.0)) else { return bound };
-        let mut wanted = Wanted { least: bound.map_or(wanted.least, |bound| wanted.least.max(bound + 1)), ..wanted };
-        for case in cases {
-            *cases_left = cases_left.saturating_sub(1);
-            match (*cases_left > 0).then(|| self.lower_bound(case, number, wanted, cases_left)).flatten() {
-                Some(found) if found >= wanted.least => wanted.enough = wanted.enough.min(found),
-                _ => return bound,
-            }
+        let least = bound.map_or(wanted.least, |bound| wanted.least.max(bound + 1));
+        self.bound_in_each(&cases, number, Wanted { least, ..wanted }, &mut { MAX_CASES }).or(bound)
+    }
+
+    fn bound_without_cases(&mut self, scope: Scope, number: &Number, wanted: Wanted) -> Option<i128> {
+        let (bound, ceiling) = self.interval(scope, number);
+        let is_settled = bound >= Some(wanted.enough)
+            || ceiling.is_some_and(|ceiling| ceiling < wanted.least || Some(ceiling) == bound);
+        let is_plain = matches!(number.parts[..], [((only, _), _)] if !self.terms[only].tangled);
+        if is_settled || is_plain {
+            return bound;
         }
-        if wanted.enough == i128::MAX { bound } else { Some(wanted.enough) }
+        bound.max(self.expanded(scope, number).and_then(|form| self.search(scope, &form, wanted.enough)))
+    }
+
+    /// A wanted bound that holds in all `cases`. Each is split to the end before any search, so a case without such a
+    /// bound is found at little cost.
+    fn bound_in_each(
+        &mut self,
+        cases: &[Scope],
+        number: &Number,
+        mut wanted: Wanted,
+        cases_left: &mut u32,
+    ) -> Option<i128> {
+        for &case in cases {
+            *cases_left = cases_left.checked_sub(1)?;
+            let found = match self
+                .cases(case, number.parts().map(|part| part.0))
+                .filter(|inner| inner.len() < *cases_left as usize)
+            {
+                Some(inner) => self.bound_in_each(&inner, number, wanted, cases_left),
+                None => self.bound_without_cases(case, number, wanted),
+            };
+            wanted.enough = wanted.enough.min(found.filter(|&found| found >= wanted.least)?);
+        }
+        // With no live case, any bound would be true.
+        Some(wanted.enough).filter(|&bound| bound != i128::MAX)
     }
 }

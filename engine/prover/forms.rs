@@ -12,7 +12,7 @@ use crate::engine::terms::{Head, Term};
 const UNBOUNDED: Width = 128;
 
 /// A search for a bound may start this many others, one inside the other, to show that sums do not wrap.
-const MAX_NESTED_SEARCHES: u32 = 3;
+const MAX_NESTED_SEARCHES: u32 = 2;
 
 /// The least and the greatest value of a type, or of as much of it as an `i128` holds with room to spare.
 pub(super) fn type_bounds(sign: Sign, width: Width) -> (i128, i128) {

@@ -17,7 +17,8 @@ mod ranges;
 mod scope;
 mod search;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::divisors::gcd;
 pub(crate) use self::number::{Atom, Numbers};
@@ -32,7 +33,7 @@ use super::terms::Term;
 const MAX_DEPTH: u32 = 48;
 
 /// Results by scope. While one is being worked out, its entry holds a weaker result, which ends cycles.
-type Memo<Key, Result> = FxHashMap<(Scope, Key), (Result, Ticket)>;
+type Memo<Key, Result> = IndexMap<(Scope, Key), (Result, Ticket), FxBuildHasher>;
 
 #[derive(Default)]
 pub(crate) struct Prover {
@@ -77,13 +78,13 @@ impl Analysis<'_, '_> {
         if self.prover.depth >= MAX_DEPTH || !self.spend(2) {
             return weak;
         }
-        memo(&mut self.prover).insert(key, (weak, Ticket::FINAL));
+        let (index, _) = memo(&mut self.prover).insert_full(key, (weak, Ticket::FINAL));
         let outer = self.cycles.begin();
         self.prover.depth += 1;
         let result = compute(self);
         self.prover.depth -= 1;
         let ticket = self.cycles.end(outer);
-        memo(&mut self.prover).insert(key, (result.clone(), ticket));
+        memo(&mut self.prover)[index] = (result.clone(), ticket);
         result
     }
 }

@@ -12,11 +12,19 @@ use crate::engine::terms::Term;
 pub(crate) type Atom = (Term, Sign);
 
 /// A constant plus multiples of terms, in integers that do not wrap. Arithmetic that exceeds an `i128` fails.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Number {
     pub(crate) constant: i128,
     /// In order, with coefficients that are not zero.
     pub(crate) parts: SmallVec<[(Atom, i128); 3]>,
+}
+
+// A derived clone would copy the parts one by one.
+impl Clone for Number {
+    #[inline]
+    fn clone(&self) -> Number {
+        Number { constant: self.constant, parts: SmallVec::from_slice(&self.parts) }
+    }
 }
 
 impl Number {

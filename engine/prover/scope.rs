@@ -50,7 +50,7 @@ pub struct Setting {
     pub whole_test: bool,
     /// The prover goes by cases.
     pub thorough: bool,
-    /// It also asks the rules for all that they can show of recurrences and phis, whatever that costs.
+    /// The prover asks the rules for all that they can show of recurrences and phis, whatever that costs.
     pub exhaustive: bool,
 }
 

@@ -87,7 +87,7 @@ impl Analysis<'_, '_> {
 
     /// The distinct operands of a nest of minima or maxima, with one constant at most.
     fn flatten(&mut self, operator: Operator, width: Width, operands: &[Term]) -> Operands {
-        let mut flat = indexmap::IndexSet::<Term, rustc_hash::FxBuildHasher>::default();
+        let mut flat = Operands::new();
         let mut constant: Option<Int> = None;
         for &operand in operands {
             let node = self.terms.node(operand);
@@ -97,7 +97,8 @@ impl Analysis<'_, '_> {
                     Some(value) => {
                         constant = Some(constant.map_or(value, |other| operator.apply(width, &[value, other])))
                     }
-                    None => drop(flat.insert(part)),
+                    None if flat.iter().rev().take(MAX_OPERANDS).any(|&other| other == part) => {}
+                    None => flat.push(part),
                 }
             }
         }

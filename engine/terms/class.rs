@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Term;
 use super::node::{Head, Node, Packed, Shapes};
 use crate::engine::int::{Int, Width};
+use crate::engine::ir::{Loop, Value};
 use crate::engine::operator::Operator;
 use crate::engine::range::Range;
 
@@ -52,6 +53,18 @@ pub(crate) struct ClassData {
     pub(super) merged: bool,
 }
 
+impl ClassData {
+    /// Whether the term depends on the number of a round.
+    pub(crate) fn counts_rounds(&self) -> bool {
+        (self.shapes | self.shapes_inside) & Head::Round(Loop(0), 1).shape() != 0
+    }
+
+    /// Whether an unknown value is part of the term.
+    pub(crate) fn has_unknowns(&self) -> bool {
+        (self.shapes | self.shapes_inside) & Head::Leaf(Value(0)).shape() != 0
+    }
+}
+
 /// What the function says about a node that has no children.
 #[derive(Clone, Copy)]
 pub(crate) struct LeafData {
@@ -86,18 +99,22 @@ impl Classes {
     }
 
     /// The range of a node whose children have these ranges.
-    pub(super) fn range_of(&self, node: &Node, children: &[Range]) -> Range {
+    pub(super) fn range_of(&self, node: &Node, child: impl Fn(usize) -> Range) -> Range {
         let number = |index: usize| self.unpack(node.numbers[index], node.width);
         match node.head {
             Head::Constant => Range::only(number(0)),
             Head::Sum => {
-                let mut sum = children[0].times(number(1));
-                for (index, child) in children.iter().enumerate().skip(1) {
-                    sum = sum.plus(&child.times(number(index + 1)));
+                let mut sum = child(0).times(number(1));
+                for index in 1..node.children.len() {
+                    sum = sum.plus(&child(index).times(number(index + 1)));
                 }
                 if number(0).is_zero() || sum.is_full() { sum } else { sum.plus(&Range::only(number(0))) }
             }
-            Head::Apply(operator) => Range::apply(operator, node.width, children),
+            Head::Apply(operator) => match node.children.len() {
+                1 => Range::apply(operator, node.width, &[child(0)]),
+                2 => Range::apply(operator, node.width, &[child(0), child(1)]),
+                count => Range::apply(operator, node.width, &(0..count).map(child).collect::<SmallVec<[Range; 3]>>()),
+            },
             _ => Range::full(node.width),
         }
     }
@@ -108,14 +125,13 @@ impl Analysis<Node> for Classes {
 
     fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Term {
         let classes = &mut egraph.analysis;
-        let ranges: SmallVec<[Range; 3]> =
-            node.children.iter().map(|&child| classes.data[usize::from(child)].range).collect();
-        let leaf = classes.next_leaf.take().unwrap_or_else(|| LeafData {
-            range: classes.range_of(node, &ranges),
+        let range_of_child = |index: usize| classes.data[usize::from(node.children[index])].range;
+        let leaf = classes.next_leaf.unwrap_or_else(|| LeafData {
+            range: classes.range_of(node, range_of_child),
             region: Region::EVERYWHERE,
             leaves: 0,
             may_be_poison: matches!(node.head, Head::Apply(Operator::Div(_) | Operator::Rem(_)))
-                && ranges[1].contains(Int::new(0, node.width)),
+                && range_of_child(1).contains(Int::new(0, node.width)),
         });
         let mut data = ClassData {
             normal: Term::from(id),

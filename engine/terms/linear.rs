@@ -29,7 +29,12 @@ impl Linear {
     }
 
     pub(crate) fn add_atom(&mut self, atom: Term, coefficient: u128) {
-        let at = self.parts.iter().position(|part| part.0 >= atom).unwrap_or(self.parts.len());
+        let Some(at) = self.parts.iter().position(|part| part.0 >= atom) else {
+            let coefficient = coefficient & mask(self.width);
+            return if coefficient != 0 {
+                self.parts.push((atom, coefficient))
+            };
+        };
         let present = self.parts.get(at).filter(|part| part.0 == atom).map(|part| part.1);
         match (present, present.unwrap_or(0).wrapping_add(coefficient) & mask(self.width)) {
             (Some(_), 0) => drop(self.parts.remove(at)),

@@ -13,15 +13,20 @@ mod recurrence;
 mod substitute;
 
 use egg::{EGraph, Id};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
 pub(crate) use self::linear::Linear;
+use self::node::Packed;
 pub(crate) use self::node::{Head, Node, Shapes};
 pub(crate) use self::recurrence::Recurrence;
 pub(crate) use self::substitute::Replacement;
 use super::int::{Int, Width};
 use super::range::Range;
+
+/// Most functions have fewer terms.
+const USUAL_SIZE: usize = 96;
 
 /// An expression of one [`Analysis`](super::Analysis): the normal form of a class of equal expressions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,9 +54,18 @@ impl From<Id> for Term {
 pub(crate) type Operands = SmallVec<[Term; 4]>;
 
 /// The e-graph of one function.
-#[derive(Default)]
 pub(crate) struct Terms {
     egraph: EGraph<Node, class::Classes>,
+    /// Most requests are for constants and leaves, which this finds without building a node.
+    childless: FxHashMap<(Head, Width, Packed), Term>,
+}
+
+impl Default for Terms {
+    fn default() -> Terms {
+        let mut egraph = EGraph::<Node, class::Classes>::default();
+        egraph.analysis.data.reserve(USUAL_SIZE);
+        Terms { egraph, childless: FxHashMap::with_capacity_and_hasher(USUAL_SIZE / 2, FxBuildHasher) }
+    }
 }
 
 impl std::ops::Index<Term> for Terms {
@@ -90,7 +104,12 @@ impl Terms {
 
     #[inline]
     pub(crate) fn operands(&self, term: Term) -> Operands {
-        self.node(term).children.iter().map(|&child| child.into()).collect()
+        match self.node(term).children[..] {
+            [] => Operands::new(),
+            [only] => Operands::from_buf_and_len([only.into(); 4], 1),
+            [left, right] => Operands::from_buf_and_len([left.into(), right.into(), term, term], 2),
+            ref children => children.iter().map(|&child| child.into()).collect(),
+        }
     }
 
     #[inline]
@@ -106,7 +125,7 @@ impl Terms {
 
     /// The range of `term` if its operands have these ranges.
     pub(crate) fn range_given(&self, term: Term, operands: &[Range]) -> Range {
-        self.egraph.analysis.range_of(self.node(term), operands)
+        self.egraph.analysis.range_of(self.node(term), |index| operands[index])
     }
 
     /// The members of the class that patterns see. One that contains the class itself, as `x * 1` would, is left out.
@@ -121,16 +140,33 @@ impl Terms {
         node.children.iter().all(|&child| Term::from(child) < term)
     }
 
+    #[inline]
     pub(crate) fn constant(&mut self, value: Int) -> Term {
-        let mut node = Node::new(Head::Constant, value.width(), &[]);
-        node.numbers.push(self.egraph.analysis.pack(value));
-        self.add(node).0
+        let number = self.egraph.analysis.pack(value);
+        let key = (Head::Constant, value.width(), number);
+        self.childless.get(&key).copied().unwrap_or_else(|| {
+            let mut node = Node::new(Head::Constant, value.width(), &[]);
+            node.numbers.push(number);
+            self.add_childless(key, node)
+        })
     }
 
-    pub(crate) fn add_leaf(&mut self, node: Node, data: LeafData) -> Term {
+    /// The term for a node without children, if it has been added.
+    #[inline]
+    pub(crate) fn leaf(&self, head: Head, width: Width) -> Option<Term> {
+        self.childless.get(&(head, width, Packed(0))).copied()
+    }
+
+    pub(crate) fn add_leaf(&mut self, head: Head, width: Width, data: LeafData) -> Term {
         self.egraph.analysis.next_leaf = Some(data);
-        let term = self.add(node).0;
+        let term = self.add_childless((head, width, Packed(0)), Node::new(head, width, &[]));
         self.egraph.analysis.next_leaf = None;
+        term
+    }
+
+    fn add_childless(&mut self, key: (Head, Width, Packed), node: Node) -> Term {
+        let term = self.add(node).0;
+        self.childless.insert(key, term);
         term
     }
 

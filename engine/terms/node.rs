@@ -71,7 +71,7 @@ impl Head {
 pub(crate) struct Packed(pub(super) i32);
 
 /// An e-node. Flags are not part of it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Node {
     pub(crate) head: Head,
     pub(crate) width: Width,
@@ -81,7 +81,17 @@ pub(crate) struct Node {
 
 impl Node {
     pub(crate) fn new(head: Head, width: Width, children: &[super::Term]) -> Node {
-        Node { head, width, children: children.iter().map(|term| term.id()).collect(), numbers: SmallVec::new() }
+        let mut node = Node { head, width, children: SmallVec::new(), numbers: SmallVec::new() };
+        children.iter().for_each(|term| node.children.push(term.id()));
+        node
+    }
+}
+
+// egg clones each node several times, and a derived clone would copy it item by item.
+impl Clone for Node {
+    #[inline]
+    fn clone(&self) -> Node {
+        Node { children: SmallVec::from_slice(&self.children), numbers: SmallVec::from_slice(&self.numbers), ..*self }
     }
 }
 

@@ -3,7 +3,7 @@
 //! `{a,+,b,+,c}` is the sum `a + b*(k choose 1) + c*(k choose 2)` over the number k of the round. Sums and multiples of
 //! recurrences therefore need no rules, and the prover relates all recurrences of a loop through k.
 
-use super::{Head, LeafData, Linear, Node, Operands, Term};
+use super::{Head, LeafData, Linear, Operands, Term};
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::ir::Loop;
@@ -26,9 +26,12 @@ impl Analysis<'_, '_> {
         if degree == 0 {
             return self.constant(Int::new(1, width));
         }
+        if let Some(known) = self.terms.leaf(Head::Round(id, degree), width) {
+            return known;
+        }
         let region = self.region_of(self.flow.header(id));
         let data = LeafData { range: Range::full(width), region, leaves: Self::loop_bit(id), may_be_poison: false };
-        self.terms.add_leaf(Node::new(Head::Round(id, degree), width, &[]), data)
+        self.terms.add_leaf(Head::Round(id, degree), width, data)
     }
 
     /// Whether `term` is fixed when the loop is entered.
