@@ -3,13 +3,15 @@
 //! Each file of `transform/` gives its options on its second line. Comments above a function say what its result
 //! `has:` or `lacks:`, what the remarks on it must say (`says:`) or not (`silent:`), or that it is `unchanged`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use backedge::engine::interpret::{End, Input as Choices, Machine};
-use backedge::engine::ir::Flow;
+use backedge::engine::int::Int;
+use backedge::engine::interpret::{self, End, Input as Choices, Machine, Observer, State};
+use backedge::engine::ir::{Flow, Function, Op, Type, Value};
 use backedge::engine::rules::{RuleFile, RuleSet};
 use backedge::engine::transform::{Pass, rule_files};
-use backedge::llvm::{Arena, Module};
+use backedge::llvm::{Arena, Module, spliced};
 use backedge::optimize::optimize;
 use backedge::{Input, generate};
 
@@ -67,38 +69,81 @@ fn results_pass_the_verifier() {
     }
 }
 
-/// How the one function of a module ends on some inputs, where that depends on its arguments alone.
-fn endings(text: &[u8], step_limit: u64) -> Vec<Option<End>> {
+/// A generated module that passes some of the integers of its loops to `@see.WIDTH` before it returns.
+fn observed(seed: u64) -> Vec<u8> {
+    let text = generate::module(seed).replace("datalayout = \"e-", "datalayout = \"e-n8:16:32:64-");
+    let (module, arena) = (Module::parse(text.as_bytes()).unwrap(), Arena::new());
+    let (function, body) = module.function(0, &arena).unwrap();
+    let (flow, mut dice) = (Flow::new(&function), fastrand::Rng::with_seed(seed));
+    let (mut calls, mut widths) = (Vec::new(), BTreeSet::new());
+    let in_loops = function.blocks().filter(|&block| flow.loop_of(block).is_some());
+    for value in in_loops.flat_map(|block| function.instructions(block)) {
+        for end in function.blocks().map(|block| function.terminator(block)) {
+            if let (Type::Int(bits), Op::Return) = (function.definition(value).ty, function.definition(end).op)
+                && function.precedes(&flow, value, end)
+                && dice.u8(..3) == 0
+            {
+                let at = body.span(end).unwrap().start;
+                calls.push((at..at, format!("call void @see.{bits}(i{bits} {})\n  ", function.value_name(value))));
+                widths.insert(bits);
+            }
+        }
+    }
+    let declare =
+        |bits| format!("declare void @see.{bits}(i{bits}) nounwind willreturn memory(inaccessiblemem: write)\n");
+    calls.push((text.len()..text.len(), widths.into_iter().map(declare).collect()));
+    spliced(text.as_bytes(), 0..text.len(), calls)
+}
+
+/// What a run passes to `@see`.
+struct Sights<'f, 'a>(&'f Function<'a>, Vec<Option<Int>>);
+
+impl Observer for Sights<'_, '_> {
+    fn computed(&mut self, state: &State, value: Value) {
+        let definition = self.0.definition(value);
+        if matches!(definition.op, Op::Call(call) if call.callee.is_some_and(|name| name.starts_with("@see."))) {
+            self.1.push(self.0.constant(definition.operands[0]).or_else(|| state.datum(definition.operands[0]).int()));
+        }
+    }
+}
+
+/// Runs the one function of a module on some inputs.
+fn runs(text: &[u8], step_limit: u64) -> Vec<(interpret::Run, Vec<Option<Int>>)> {
     let (module, arena) = (Module::parse(text).unwrap(), Arena::new());
     let (function, _) = module.function(0, &arena).unwrap();
     let flow = Flow::new(&function);
     let mut machine = Machine::new(&function, &flow, step_limit);
     let run = |seed: u64| {
         let choices = Choices { seed, arguments: Some(fastrand::Rng::with_seed(seed).u64(..)), ..Choices::default() };
-        let run = machine.run(&choices, &mut ());
-        (run.choices.len() == function.arguments().len()).then_some(run.end)
+        let mut sights = Sights(&function, Vec::new());
+        let mut run = machine.run(&choices, &mut sights);
+        // What memory and callees supply depends on the text of the function, so such runs cannot be compared.
+        if run.choices.len() > function.arguments().len() {
+            run.choices.clear();
+        }
+        (run, sights.1)
     };
     (0..48).map(run).collect()
 }
 
 #[test]
-fn generated_loops_return_what_they_did() {
+fn generated_loops_compute_what_they_did() {
     let rules = RuleSet::load(&[RuleFile::shipped(), rule_files("x86_64")].concat(), &[], &[]).unwrap();
     let mut compared = 0;
     for seed in 0..300 {
-        let before = generate::module(seed);
+        let before = observed(seed);
         let unit = Input::memory("generated.ll", &before).load().unwrap();
         let after = optimize(unit, &[Pass::Indvars, Pass::Lsr], &rules, None).unwrap().text;
-        for (old, new) in endings(before.as_bytes(), 2000).into_iter().zip(endings(&after, 20_000)) {
-            if let (Some(End::Returned(Some(result))), Some(new)) = (old, new)
-                && result.int().is_some()
-            {
-                assert_eq!(Some(new), old, "seed {seed}:\n{before}\n{}", String::from_utf8_lossy(&after));
-                compared += 1;
+        for ((old, expected), (new, seen)) in runs(&before, 2000).into_iter().zip(runs(&after, 20_000)) {
+            if old.end == End::Returned(None) && !old.choices.is_empty() && old.choices == new.choices {
+                let refines = expected.iter().zip(&seen).all(|(expected, seen)| expected.is_none() || expected == seen);
+                let texts = [&before, &after].map(|text| String::from_utf8_lossy(text)).join("\n");
+                assert!(new.end == old.end && seen.len() == expected.len() && refines, "{old:?} {new:?}\n{texts}");
+                compared += expected.iter().flatten().count();
             }
         }
     }
-    assert!(compared > 500, "only {compared} runs were compared");
+    assert!(compared > 500, "only {compared} values were compared");
 }
 
 #[test]
