@@ -576,6 +576,12 @@ entry:
   %odd = trunc i4 %half to i1
   %left = sub i4 %a, %smaller
   %more = icmp ne i4 %left, 0
+  %whole = udiv i4 %c, 3
+  %rounded = mul i4 %whole, 3
+  %over = sub i4 %c, %rounded
+  %tagged = or i4 %raised, 1
+  %complement = xor i4 %c, -1
+  %biased = xor i4 %c, -8
   %further = icmp ne i4 %a, %smaller
   br label %loop
 loop:

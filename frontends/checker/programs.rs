@@ -29,9 +29,10 @@ const EXAMPLES: &str = include_str!("../../rules/examples.ll");
 /// The functions that are tried before the results are looked at.
 const BATCH: usize = 64;
 /// The work at effort 1, and how much more for each rule. Its unit is the analysis of one instruction.
-const WORK: (usize, usize) = (30_000, 300);
-/// The work of running one function.
-const WORK_OF_RUNS: usize = 40;
+const WORK: (usize, usize) = (30_000, 400);
+/// The work of running one function, and of holding one fact against the runs.
+const WORK_OF_RUNS: usize = 30;
+const WORK_OF_FACT: usize = 3;
 /// At effort 1, the functions that are run for all rules together, and the fewest for one.
 const QUOTA: (u64, u64) = (1000, 20);
 /// The search goes on for as much work again while a rule has been run in fewer functions than this.
@@ -127,6 +128,7 @@ fn try_module(rules: &RuleSet, program: &Program, chosen: &[RuleId], wanted: &Fx
             return;
         }
         for derivation in fired {
+            outcome.work += WORK_OF_FACT;
             outcome.fired.extend(traits(analysis, derivation).into_iter().map(|found| (derivation.rule, found)));
         }
         outcome.work += WORK_OF_RUNS;

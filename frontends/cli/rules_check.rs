@@ -46,8 +46,9 @@ pub struct RulesCheck {
 
 impl RulesCheck {
     pub fn run(&self) -> Result<Outcome, Failure> {
-        let rules =
-            RuleArguments { rules: [&self.rules.rules[..], &self.paths].concat(), ..self.rules.clone() }.load()?;
+        let further = self.paths.iter().filter(|path| !self.rules.rules.iter().any(|loaded| path.starts_with(loaded)));
+        let added = self.rules.rules.iter().chain(further).cloned().collect();
+        let rules = RuleArguments { rules: added, ..self.rules.clone() }.load()?;
         let effort = self.solver_effort.unwrap_or(1);
         let solver = which::which("z3").ok().filter(|_| effort > 0).map(|program| Solver { program, effort });
         let read = |input: &Input| input.load().map(|unit| String::from_utf8_lossy(unit.module().text()).into_owned());
@@ -70,7 +71,7 @@ impl RulesCheck {
         let files = rule_files(&self.paths)?;
         let in_files = rules
             .rules()
-            .filter(|(_, rule)| self.paths.is_empty() || files.iter().any(|file| *rule.place.file == *file));
+            .filter(|(_, rule)| self.paths.is_empty() || files.iter().any(|file| rule.place.file.text == file.text));
         let chosen: Vec<_> = in_files
             .filter(|(_, rule)| self.rule.is_empty() || self.rule.iter().any(|name| **name == *rule.name))
             .collect();

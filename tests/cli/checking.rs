@@ -35,7 +35,7 @@ fn no_run_breaks_an_answer_for_generated_loops() {
 
 #[test]
 fn a_broken_answer_comes_with_its_input_and_its_rules() {
-    let ir = counting("f", "icmp ult i32 %i, %n").replace("%i, 1", "%i, 3").replace("i32", "i4");
+    let ir = counting("f", "icmp ult i32 %i, %n").replace("%i, 1", "%i, 7").replace("i32", "i4");
     let folder = Folder::new().with("f.ll", ir).with("mine.ron", HASTY_COUNT);
     assert_reports(&folder.run("check f.ll"), 0, &["reached: 1", "broken answers: 0"]);
     let words =
