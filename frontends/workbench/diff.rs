@@ -125,11 +125,16 @@ impl<'r> Job for Diff<'r> {
         let Subject { function, flow, body, .. } = *subject;
         // Whichever analysis needs an instruction first decodes it, which is not the fault of its rules.
         body.start_timing();
-        let [old, new] = analyzers.each_mut().map(|analyzer| {
+        let run = |analyzer: &mut Analyzer| {
             let (began, decoded) = (Instant::now(), body.decoding_time());
             let answers = analyzer.analyze(function, flow, &Request::default());
             (answers, began.elapsed().saturating_sub(body.decoding_time() - decoded))
-        });
+        };
+        // The second finds the processor's caches warm, so they take turns.
+        let first = function.blocks().len() % 2;
+        let mut runs = [first, 1 - first].map(|side| run(&mut analyzers[side]));
+        runs.rotate_left(first);
+        let [old, new] = runs;
         let (answers, times) = ([old.0, new.0], [old.1, new.1]);
         let sides = flow.loops().map(|l| (l, answers.each_ref().map(|answers| Side::of(subject, answers, l))));
         let differing: Vec<_> = sides.filter(|(_, [old, new])| old.text != new.text).collect();
