@@ -794,3 +794,34 @@ again:
 exit:
   ret void
 }
+; ---
+; A guard settles a minimum and a maximum.
+define void @f(i4 %a, i4 %b) {
+entry:
+  %ordered = icmp ult i4 %a, %b
+  call void @llvm.assume(i1 %ordered)
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %smaller = call i4 @llvm.umin.i4(i4 %a, i4 %b)
+  %larger = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %stay = icmp ult i4 %i, %smaller
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The low half of a wide counter is tested.
+define void @f(i64 %a, i64 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %a, %entry ], [ %next, %loop ]
+  %next = add i64 %i, 1
+  %low = and i64 %i, 4294967295
+  %stay = icmp ne i64 %low, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
