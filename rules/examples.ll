@@ -806,6 +806,8 @@ loop:
   %next = add i4 %i, 1
   %smaller = call i4 @llvm.umin.i4(i4 %a, i4 %b)
   %larger = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %first = add i4 %i, %smaller
+  %second = add i4 %i, %larger
   %stay = icmp ult i4 %i, %smaller
   br i1 %stay, label %loop, label %exit
 exit:
