@@ -13,7 +13,7 @@ use crate::engine::terms::{Head, Leaves, Term};
 const MAX_PARTS: usize = 64;
 
 /// Of the facts that relate a term to others, only so many of the newest are used.
-const MAX_RELATIONS: usize = 8;
+const MAX_RELATIONS: usize = 5;
 
 /// `left comparison right`.
 #[derive(Clone, Copy, Debug)]

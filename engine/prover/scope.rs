@@ -10,7 +10,7 @@ use crate::engine::ir::{Block, Kind, Loop, Value};
 use crate::engine::terms::{Leaves, Term};
 
 /// Guards further from the moment than this are not looked at.
-const MAX_GUARDS: usize = 64;
+const MAX_GUARDS: usize = 40;
 
 /// A set of moments in the runs of a function. What is known in a scope is true at each of its moments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

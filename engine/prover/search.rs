@@ -13,7 +13,7 @@ use crate::engine::terms::Head;
 /// One line of reasoning uses at most this many constraints.
 const MAX_USED: usize = 6;
 /// One search tries at most this many combinations.
-const MAX_TRIES: u32 = 32;
+const MAX_TRIES: u32 = 16;
 
 struct Search {
     scope: Scope,
