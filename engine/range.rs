@@ -164,6 +164,22 @@ impl Range {
         self
     }
 
+    /// At least the members that leave `remainder` when divided by `divisor`, which is not zero.
+    pub fn congruent(mut self, divisor: u128, remainder: u128) -> Range {
+        let first_from = |low: u128| {
+            low.checked_add(if low % divisor <= remainder {
+                remainder - low % divisor
+            } else {
+                divisor - (low % divisor - remainder)
+            })
+        };
+        self.halves = self.halves.map(|(low, high)| match first_from(low) {
+            Some(first) if first <= high => (first, high - (high - first) % divisor),
+            _ => NOTHING,
+        });
+        self.aligned(0)
+    }
+
     /// The members of both.
     pub fn intersect(&self, other: &Range) -> Range {
         let common = |half: usize| {
@@ -308,7 +324,13 @@ impl Range {
                     true => Range::wrapping(magnitude(low).min(limit).wrapping_neg(), magnitude(low).min(limit), width),
                     false => Range::unsigned(0, high.min(limit), width),
                 };
-                self.map(width, remainders).aligned(shared_zeros)
+                let by_constant = |(low, high): Interval| match other.single().map(Int::unsigned) {
+                    Some(by) if sign == Unsigned && by > 0 && low / by == high / by => {
+                        Range::unsigned(low % by, high % by, width)
+                    }
+                    _ => remainders((low, high)),
+                };
+                self.map(width, by_constant).aligned(shared_zeros)
             }
             Min(sign) | Max(sign) => {
                 self.combine(other, |a, b| Range::between(sign, at(a.0, b.0), at(a.1, b.1))).aligned(shared_zeros)

@@ -229,6 +229,11 @@ impl Analysis<'_, '_> {
                     }
                 }
             }
+            for (_, divisor, remainder) in
+                facts.iter().filter_map(|fact| self.as_residue(fact)).filter(|residue| residue.0 == term)
+            {
+                range = excluded.iter().fold(range, |range, &value| range.without(value)).congruent(divisor, remainder);
+            }
             excluded.sort_unstable();
             range = excluded.iter().chain(excluded.iter().rev()).fold(range, |range, &value| range.without(value));
         }
@@ -236,7 +241,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The values that `fact` allows for `sum`. For `!=`, those that `==` would allow.
-    fn allowed_by(&mut self, scope: Scope, fact: &Fact, sum: &Linear) -> SmallVec<[Range; 1]> {
+    fn allowed_by(&mut self, scope: Scope, fact: &Fact, sum: &Linear) -> SmallVec<[Range; 2]> {
         let (mut allowed, width) = (SmallVec::new(), sum.width);
         if self.terms.width(fact.left) != width {
             return allowed;
@@ -248,6 +253,9 @@ impl Analysis<'_, '_> {
         };
         for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
             let Some(shift) = Shift::between(sum, &self.terms.linear(side)) else { continue };
+            if order.is_some() && !shift.offset.is_zero() && self.terms.head(side) == Head::Sum {
+                allowed.push(shift.of(self.narrow_by_flags(scope, side, Range::full(width))));
+            }
             // The last value of a finished loop was made from its limit, and says nothing new about that.
             let is_echo =
                 !self.terms[side].tangled && self.loop_counted_by(other).is_some_and(|id| self.has_left(scope, id));
