@@ -173,6 +173,9 @@ builtins! { this;
         matches!(this.function.definition(value).op, Op::Call(call) if call.intrinsic.is_none())
     }
 
+    /// The value is a `mul` or a `shl`.
+    test Exact "is-scaling"(value: Value) { matches!(this.function.definition(value).op, Op::Binary(Binary::Mul | Binary::Shl)) }
+
     /// The value is computed from floating-point numbers.
     test Exact "is-from-floats"(value: Value) { matches!(this.function.definition(value).op, Op::Real(_)) }
 
