@@ -85,6 +85,11 @@ pub fn scripts(logic: &Logic, statement: Id, constants: &[Id]) -> Option<Vec<Str
     let uses = |test: fn(Operator) -> bool| {
         logic.nodes.iter().any(|node| matches!(node.0, Node::Apply(operator, _) if test(operator)))
     };
+    let is_hopeless =
+        |node: &(Node, Sort)| matches!(node, (Node::Apply(Operator::Log | Operator::Pow, _), Sort::Bits(17..)));
+    if logic.nodes.iter().any(is_hopeless) {
+        return Some(Vec::new());
+    }
     let plain = assertion(logic, statement, false)?;
     let mut scripts = Vec::new();
     let is_hard = uses(|operator| matches!(operator, Operator::Div(_) | Operator::Rem(_) | Operator::Shl));

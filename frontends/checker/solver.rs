@@ -13,6 +13,9 @@ use crate::engine::rules::{Rule, RuleSet};
 /// The work for one question at effort 1, in z3's own units. Unlike a time, it gives the same outcome on any machine.
 const RESOURCES: u32 = 400_000;
 
+/// Some steps of z3 count too little work, so the time for one rule is limited too, far above what proofs take.
+const SECONDS: u32 = 15;
+
 /// The program `z3`.
 #[derive(Clone, Debug)]
 pub struct Solver {
@@ -36,7 +39,8 @@ impl Session {
     /// Sends commands, and reads the lines that they print.
     fn ask(&mut self, commands: &str) -> std::io::Result<String> {
         let (Some(input), Some(output)) = (&mut self.0.stdin, &mut self.0.stdout) else { return Ok(String::new()) };
-        input.write_all(format!("{commands}(echo \"done\")\n").as_bytes())?;
+        // A solver that has run out of time is gone, and its last words are still to be read.
+        _ = input.write_all(format!("{commands}(echo \"done\")\n").as_bytes());
         let lines = BufReader::new(output).lines();
         lines.take_while(|line| !line.as_ref().is_ok_and(|line| line.trim() == "done")).collect()
     }
@@ -46,6 +50,7 @@ impl Session {
         for script in scripts {
             match self.ask(&format!("(pop)\n(push)\n{script}"))?.trim() {
                 reply @ ("sat" | "unsat") => return Ok(Some(reply == "sat")),
+                reply if reply.contains("timeout") => break,
                 reply if ["unknown", "canceled", "resource"].iter().any(|word| reply.contains(word)) => {}
                 reply => return Err(std::io::Error::other(format!("it replied \"{reply:.200}\""))),
             }
@@ -77,7 +82,7 @@ impl Solver {
 
     fn prove_in_session(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> std::io::Result<Status> {
         let mut command = Command::new(&self.program);
-        command.arg("-in");
+        command.arg("-in").arg(format!("-T:{}", SECONDS.saturating_mul(self.effort)));
         let mut session = Session(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
         session.ask(&format!("(set-option :rlimit {})\n(push)\n", RESOURCES.saturating_mul(self.effort)))?;
         let mut proved = Vec::new();
