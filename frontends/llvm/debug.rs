@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use super::body::Body;
 use super::lexer::{Lexer, Token, decimal};
+use super::locals::Local;
 use super::module::Module;
 use super::names::unquoted;
 use super::opcode::Opcode;
-use super::outline::Local;
 use super::{MAX_NESTING, Span};
 use crate::engine::int::Sign;
 use crate::engine::ir::{Flow, Function, Loop, Metadata, Op, Source, Type, Value};

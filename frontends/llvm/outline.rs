@@ -2,36 +2,20 @@
 //!
 //! The scan looks only at `=`, `:` and the starts of words, so it does not depend on how the text is split into lines.
 
-use std::borrow::Cow;
-
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use memchr::memchr;
-use rustc_hash::FxBuildHasher;
 
 use super::attributes::ValueAttributes;
-use super::error::excerpt;
 use super::globals::Signature;
-use super::lexer::{Lexer, Token, decimal, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
+use super::lexer::{Lexer, Token, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
+use super::locals::{Local, Locals};
 use super::marks::{Around, Marks, Test, opens_string_or_comment};
-use super::module::by_number;
-use super::names::{Name, unquoted};
 use super::opcode::Opcode;
 use super::operand::{continues_instruction, is_constant_expression};
 use super::types::{FullType, skim_type};
 use super::{ReadError, Result, Span};
 use crate::engine::ir::{Block, Kind, Layout, Value};
-
-pub(super) type ArenaMap<'a, K, V> = hashbrown::HashMap<K, V, FxBuildHasher, &'a Bump>;
-
-/// What a local name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Local {
-    /// An argument or an instruction.
-    Value(Value),
-    /// A block.
-    Block(Block),
-}
 
 /// The text of an argument or an instruction.
 #[derive(Clone, Copy, Debug)]
@@ -56,38 +40,6 @@ pub(super) struct Label {
     pub number: u32,
 }
 
-pub(super) struct Locals<'a> {
-    numbered: Vec<'a, (u32, Local)>,
-    named: ArenaMap<'a, &'a [u8], Local>,
-}
-
-impl Locals<'_> {
-    /// What a name, without its `%`, stands for.
-    #[inline]
-    pub fn get(&self, spelling: &[u8]) -> Option<Local> {
-        match decimal(spelling) {
-            Some(number) => by_number(&self.numbered, number),
-            None if spelling.starts_with(b"\"") => self.named.get(&*unquoted(spelling)).copied(),
-            None => self.named.get(spelling).copied(),
-        }
-    }
-
-    /// The block whose name, with its `%`, is at `name`.
-    #[inline]
-    pub fn block(&self, text: &[u8], name: Span) -> Result<Block> {
-        match text[name.clone()].strip_prefix(b"%").and_then(|spelling| self.get(spelling)) {
-            Some(Local::Block(block)) => Ok(block),
-            _ => {
-                Err(ReadError::new(name.clone(), format!("`{}` is not a block of this function", excerpt(&text[name]))))
-            }
-        }
-    }
-
-    pub fn next_number(&self) -> u32 {
-        self.numbered.last().map_or(0, |last| last.0 + 1)
-    }
-}
-
 pub(super) struct Outline<'a> {
     /// One for each argument and instruction.
     pub items: &'a [Item],
@@ -100,10 +52,6 @@ impl<'a> Outline<'a> {
     #[inline(never)]
     pub fn scan(text: &'a [u8], body: Span, signature: &Signature, arena: &'a Bump) -> Result<Self> {
         let (instructions, blocks) = (body.len() / 32 + signature.parameters.len(), body.len() / 200 + 2);
-        let locals = Locals {
-            numbered: Vec::with_capacity_in(instructions, arena),
-            named: ArenaMap::with_hasher_in(FxBuildHasher, arena),
-        };
         let mut scanner = Scanner {
             text: &text[..body.end],
             arena,
@@ -112,9 +60,8 @@ impl<'a> Outline<'a> {
             block_starts: Vec::with_capacity_in(blocks, arena),
             successor_starts: Vec::with_capacity_in(blocks, arena),
             targets: Vec::with_capacity_in(2 * blocks, arena),
-            locals,
+            locals: Locals::new(instructions, arena),
             state: State::BetweenBlocks,
-            expected_names: instructions * 2 / 3,
             last_string: 0,
             gap: Some(body.start),
             first_record: None,
@@ -122,7 +69,7 @@ impl<'a> Outline<'a> {
         for parameter in &signature.parameters {
             let Span { start, end } = parameter.name;
             let name = (start < end).then_some(start + 1..end);
-            let number = scanner.define(name, Local::Value(Value(scanner.items.len() as u32)))?;
+            let number = scanner.locals.define(text, name, Local::Value(Value(scanner.items.len() as u32)))?;
             let (start, end) = (start as u32, end as u32);
             scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown, kind: Kind::Pure });
         }
@@ -150,7 +97,6 @@ struct Scanner<'a> {
     targets: Vec<'a, (u32, u32)>,
     locals: Locals<'a>,
     state: State,
-    expected_names: usize,
     /// The start of the latest string, which may turn out to be a quoted name.
     last_string: usize,
     /// Unless an instruction is open, where the text began that must be blank.
@@ -386,8 +332,11 @@ impl<'a> Scanner<'a> {
             },
             _ => (!opcode.is_statement() && opcode != Opcode::Unknown, opcode.kind()),
         };
-        let number =
-            if has_result { self.define(name, Local::Value(Value(self.items.len() as u32)))? } else { u32::MAX };
+        let number = if has_result {
+            self.locals.define(self.text, name, Local::Value(Value(self.items.len() as u32)))?
+        } else {
+            u32::MAX
+        };
         self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode, kind });
         self.state = if opcode.is_terminator() { State::BetweenBlocks } else { State::After(opcode) };
         self.gap = None;
@@ -430,45 +379,16 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn begin_block(&mut self, label: Span) -> Result<()> {
         let (start, end) = (label.start as u32, label.end as u32);
-        let number = self.define((start < end).then_some(label), Local::Block(Block(self.labels.len() as u32)))?;
+        let number = self.locals.define(
+            self.text,
+            (start < end).then_some(label),
+            Local::Block(Block(self.labels.len() as u32)),
+        )?;
         self.labels.push(Label { start, end, number });
         self.block_starts.push(self.items.len() as u32);
         self.successor_starts.push(self.targets.len() as u32);
         self.state = State::AfterLabel;
         Ok(())
-    }
-
-    /// Gives `local` the name at `span`, or else the next number, which is returned.
-    #[inline]
-    fn define(&mut self, span: Option<Span>, local: Local) -> Result<u32> {
-        let next = self.locals.next_number();
-        let Some(span) = span else {
-            self.locals.numbered.push((next, local));
-            return Ok(next);
-        };
-        let spelling = &self.text[span.clone()];
-        let fault = match Name::new(spelling) {
-            Name::Number(number) if (next.into()..u64::from(u32::MAX / 2)).contains(&number) => {
-                self.locals.numbered.push((number as u32, local));
-                return Ok(number as u32);
-            }
-            Name::Number(_) => format!("is out of order: the next free number is %{next}"),
-            Name::Text(text) => {
-                let key = match text {
-                    Cow::Borrowed(text) => text,
-                    Cow::Owned(text) => self.arena.alloc_slice_copy(&text),
-                };
-                // Where names outnumber numbers, most of what follows is named too.
-                if self.locals.named.len() == 7 && next < 7 {
-                    self.locals.named.reserve(self.expected_names);
-                }
-                match self.locals.named.insert(key, local) {
-                    None => return Ok(next),
-                    Some(_) => "is defined twice".into(),
-                }
-            }
-        };
-        Err(ReadError::new(span, format!("`%{}` {fault}", excerpt(spelling))))
     }
 
     fn finish(mut self) -> Result<Outline<'a>> {
