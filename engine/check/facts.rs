@@ -152,7 +152,20 @@ impl Claims<'_, '_, '_> {
         let (rules, flow) = (self.analysis.rules(), self.analysis.flow());
         let Some(definition) = Definition::of(&rules[fact.relation]) else { return Ok(None) };
         let (means, columns) = (definition.body, fact.columns.iter().map(|&datum| self.meaning(datum)).collect());
-        let assumptions: Vec<_> = fact.assumptions.iter().map(|&condition| self.assumption(condition)).collect();
+        // An assumption about an inner loop may hold in one round of this one and fail in the next.
+        let about = fact.columns.iter().find_map(|&column| if let Datum::Loop(l) = column { Some(l) } else { None });
+        let mut assumptions = Vec::new();
+        for &condition in &fact.assumptions {
+            let stated = self.assumption(condition);
+            let lasts = match self.logic.nodes[stated.0 as usize].0 {
+                Node::Timed(Timed::Unchanged(_, within)) => about.is_none_or(|l| flow.encloses(within, l)),
+                _ => about.is_none_or(|l| self.analysis.is_invariant(l, condition)),
+            };
+            if !lasts {
+                return Ok(None);
+            }
+            assumptions.push(stated);
+        }
         let assumed = (!assumptions.is_empty()).then(|| self.logic.all(&assumptions));
         let (logic, scopes) = (std::mem::take(&mut self.logic), std::mem::take(&mut self.moments));
         let mut translator =
