@@ -42,11 +42,21 @@ impl Analysis<'_, '_> {
 
     /// The latest loop whose rounds `term` counts.
     pub(crate) fn loop_counted_by(&self, term: Term) -> Option<Loop> {
-        match self.terms.head(term) {
-            Head::Round(id, _) => Some(id),
-            _ if !self.terms[term].recurs => None,
-            _ => self.terms.operands(term).into_iter().filter_map(|operand| self.loop_counted_by(operand)).max(),
+        // Products share their factors, so each part is visited once.
+        let mut parts = Operands::from_iter(self.terms[term].recurs.then_some(term));
+        let (mut latest, mut next) = (None, 0);
+        while let Some(&part) = parts.get(next) {
+            next += 1;
+            if let Head::Round(id, _) = self.terms.head(part) {
+                latest = latest.max(Some(id));
+            }
+            for operand in self.terms.operands(part) {
+                if self.terms[operand].recurs && !parts.contains(&operand) {
+                    parts.push(operand);
+                }
+            }
         }
+        latest
     }
 
     /// An atom as invariant factors times "round choose degree". The degree of an invariant is 0.

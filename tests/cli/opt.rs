@@ -173,3 +173,11 @@ fn rules_decide() {
         counting("f", "icmp ult i32 %next, 10")
     );
 }
+
+#[test]
+fn shared_factors_are_not_walked_as_a_tree() {
+    let square = |k| format!("  %y{k} = add i32 %x{k}, %n\n  %x{} = mul i32 %x{k}, %y{k}\n", k + 1);
+    let squares = format!("  %x0 = add i32 %i, 1\n{}  %more =", (0..60).map(square).collect::<String>());
+    let folder = Folder::new().with("f.ll", counting("f", "icmp ne i32 %x60, 7").replace("  %more =", &squares));
+    assert!(folder.run("opt f.ll --passes indvars,lsr").ok().contains("%x60"));
+}
