@@ -13,7 +13,7 @@ use crate::engine::int::Sign::{Signed, Unsigned};
 use crate::engine::ir::{Flow, Function, Loop, Op, Type, Value};
 use crate::engine::operator::Operator;
 
-/// How an operator is written: before its operands if it is a word of [`is_prefix`], else between them.
+/// How an operator is written.
 pub fn spelling(operator: Operator) -> &'static str {
     match operator {
         Operator::Add => "+",
