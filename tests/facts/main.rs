@@ -1,10 +1,12 @@
 //! What is true of any program: control flow, poison, memory and promotion, and the interpreter that tests them.
 
+mod cases;
 mod conduct;
 mod flow;
 mod interpreter;
 mod memory;
 mod promotion;
+mod queries;
 
 use backedge::engine::ir::{Block, Flow, Function, Value};
 use backedge::llvm::{Arena, Module};
