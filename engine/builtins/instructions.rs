@@ -173,6 +173,9 @@ builtins! { this;
         matches!(this.function.definition(value).op, Op::Call(call) if call.intrinsic.is_none())
     }
 
+    /// The value is the result of a load of any kind.
+    test Exact "is-load"(value: Value) if LOAD { matches!(this.function.definition(value).op, Op::Load(_)) }
+
     /// The value is a `mul` or a `shl`.
     test Exact "is-scaling"(value: Value) { matches!(this.function.definition(value).op, Op::Binary(Binary::Mul | Binary::Shl)) }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::scope::{Guard, Scope, Stretch};
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, mask};
-use crate::engine::ir::{Flags, Kind, Loop, Value};
+use crate::engine::ir::{Block, Flags, Kind, Loop, Value};
 use crate::engine::operator::Operator;
 use crate::engine::terms::{Head, Leaves, Term};
 
@@ -87,7 +87,8 @@ impl Analysis<'_, '_> {
                 self.function.definition(call).operands.first().and_then(|&holds| self.condition(holds, true))
             }
             Guard::Given(condition) => Some(condition),
-            Guard::Anywhere | Guard::Defined(_) | Guard::Past(_) | Guard::Came(..) => None,
+            Guard::Came(from, to) => self.tested_input(self.prover.scopes.link(chain).0, from, to),
+            Guard::Anywhere | Guard::Defined(_) | Guard::Past(_) => None,
         };
         let mut found = Facts::new();
         if let Some(condition) = condition {
@@ -97,6 +98,19 @@ impl Analysis<'_, '_> {
         facts.extend_from_slice(&found);
         let own = facts.len() - found.len()..facts.len();
         self.prover.scopes.chains[chain].own_facts.insert(own).clone()
+    }
+
+    /// If `chain` says that an `i1` phi of `to` is true or false, the same of the input that it has from `from`.
+    fn tested_input(&mut self, chain: usize, from: Block, to: Block) -> Option<Term> {
+        self.all_facts(chain).0.find_map(|index| {
+            let fact = self.prover.scopes.facts[index];
+            (fact.comparison == Operator::Eq && self.terms.width(fact.left) == 1).then_some(())?;
+            let side = self.terms.difference(fact.left, fact.right);
+            let &[(atom, _)] = &side.parts[..] else { return None };
+            let Head::Leaf(phi) = self.terms.head(atom) else { return None };
+            let input = self.function.incoming(phi, from).filter(|_| self.function.block_of(phi) == Some(to))?;
+            self.condition(input, side.constant == 1)
+        })
     }
 
     /// The same fact about narrower terms, if each side is an extension from one width or a constant that could be.

@@ -1,7 +1,7 @@
 ; what: A pointer steps one byte at a time towards an end pointer made from the same base. The base should cancel out of the count.
 ; want: bounded 254
 ; truth: len - 1 (the loop is entered when len != 0), so at most 254, whatever base is.
-; near miss: `getelementptr inbounds i8, ptr %base, i64 %len.wide` -> `getelementptr i8, ptr null, i64 %len.wide`
+; near miss: `getelementptr inbounds i8, ptr %base, i64 %len.wide` -> `getelementptr inbounds i16, ptr %base, i64 %len.wide`
 
 define void @walk(ptr %base, i8 %len) {
 entry:
