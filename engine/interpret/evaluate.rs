@@ -59,7 +59,8 @@ fn apply(state: &State, pretended: Option<(Loop, u64)>, node: &FormulaNode, oper
         Shape::Recurrence(l) => {
             match pretended.filter(|round| round.0 == l).map(|round| round.1).or(state.round(l)).map(u128::from) {
                 None => Datum::Unknown,
-                Some(round) => Datum::strictly(operands, |coefficients| {
+                // Like a phi, a recurrence is not poisoned by a step that it has not taken yet.
+                Some(round) => Datum::strictly(&operands[..operands.len().min(round as usize + 1)], |coefficients| {
                     let choose =
                         |k| [1, round].get(k as usize).copied().unwrap_or_else(|| binomial(round, k, width).unsigned());
                     let terms = coefficients
