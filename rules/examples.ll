@@ -827,3 +827,28 @@ loop:
 exit:
   ret void
 }
+; ---
+; Three conditions are joined by a phi.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %join ]
+  %first = call i1 @g()
+  br i1 %first, label %second, label %join
+second:
+  %also = call i1 @g()
+  br i1 %also, label %third, label %join
+third:
+  %below = icmp ult i4 %i, %a
+  br label %join
+join:
+  %stay = phi i1 [ false, %loop ], [ false, %second ], [ %below, %third ]
+  %long = call i1 @g()
+  %step = select i1 %long, i4 2, i4 1
+  %next = add nuw i4 %i, %step
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
