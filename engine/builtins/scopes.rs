@@ -153,6 +153,7 @@ builtins! { this;
     /// In the scope, the term is a multiple of the constant, both read as unsigned.
     test Analysis "multiple"(scope: Scope, term: Term, constant: Term) {
         let constant = this.terms.value(constant)?.unsigned();
-        this.divisor(scope, term).checked_rem(constant)? == 0
+        let is_aligned = constant.is_power_of_two() && constant.ilog2() <= this.range(scope, term).zeros().into();
+        is_aligned || this.divisor(scope, term).checked_rem(constant)? == 0
     }
 }

@@ -210,6 +210,12 @@ builtins! { this;
         Some((sign, this.terms.operand(condition, 0), this.terms.operand(condition, 1)))
     }
 
+    /// The term is no comparison, no logic and no choice, which could be steady only through their parts.
+    test Terms "may-be-steady"(term: Term) {
+        use Operator::*;
+        !matches!(this.terms.head(term), Head::Apply(operator) if operator.compares() || matches!(operator, And | Or | Select))
+    }
+
     /// The normal form of the term is a `select`.
     test Terms "is-select"(term: Term) { this.terms.head(term) == Head::Apply(Operator::Select) }
 

@@ -32,14 +32,16 @@ impl Analysis<'_, '_> {
             return range.width() == 1 && !range.contains(Int::truth(false));
         }
         let operands = self.terms.operands(condition);
+        // Among natural numbers the two signs ask the same question.
+        let signs = 1 + usize::from(operands.iter().any(|&operand| !self.terms[operand].range.is_non_negative()));
         match self.terms.head(condition) {
             Head::Apply(Less(sign)) => self.proves_order(scope, sign, operands[0], 1, operands[1]),
             Head::Apply(AtMost(sign)) => self.proves_order(scope, sign, operands[0], 0, operands[1]),
-            Head::Apply(Eq) => Sign::BOTH.into_iter().any(|sign| {
+            Head::Apply(Eq) => Sign::BOTH.into_iter().take(signs).any(|sign| {
                 self.proves_order(scope, sign, operands[0], 0, operands[1])
                     && self.proves_order(scope, sign, operands[1], 0, operands[0])
             }),
-            Head::Apply(Ne) => Sign::BOTH.into_iter().any(|sign| {
+            Head::Apply(Ne) => Sign::BOTH.into_iter().take(signs).any(|sign| {
                 self.proves_order(scope, sign, operands[1], 1, operands[0])
                     || self.proves_order(scope, sign, operands[0], 1, operands[1])
             }),

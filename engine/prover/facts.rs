@@ -49,6 +49,7 @@ impl Analysis<'_, '_> {
     pub(super) fn facts_about(&mut self, scope: Scope, term: Term) -> Facts {
         let mut facts = self.facts_on(scope, self.terms[term].leaves);
         if let Head::Leaf(value) = self.terms.head(term)
+            && self.wants_invariants(scope)
             && self.loop_headed_by(value).is_some()
         {
             for row in self.facts(self.rules.hooks.always, &[scope.0, term.0], false) {
@@ -56,6 +57,12 @@ impl Analysis<'_, '_> {
             }
         }
         facts
+    }
+
+    /// A plain scope takes the range of a phi from the scope of the entry block, so only that one need ask.
+    fn wants_invariants(&self, scope: Scope) -> bool {
+        let setting = self.setting(scope);
+        setting.thorough || setting.exhaustive || setting.block == Block(0)
     }
 
     /// The loop in whose header `value` is a phi.

@@ -171,6 +171,11 @@ impl<'a> Body<'a> {
         self.outline.locals.next_number()
     }
 
+    /// The number that LLVM gives to the value or block that is written with `number`. It closes any gaps.
+    pub fn renumbered(&self, number: u32) -> Option<usize> {
+        self.outline.locals.rank(number)
+    }
+
     /// The tokens of an instruction after its opcode.
     #[inline]
     pub(super) fn operand_lexer(&self, instruction: Value) -> Lexer<'a> {

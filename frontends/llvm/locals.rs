@@ -92,6 +92,11 @@ impl<'a> Locals<'a> {
         }
     }
 
+    /// How many smaller numbers are in use, if this one is.
+    pub fn rank(&self, number: u32) -> Option<usize> {
+        self.numbered.binary_search_by_key(&number, |entry| entry.0).ok()
+    }
+
     pub fn next_number(&self) -> u32 {
         self.numbered.last().map_or(0, |last| last.0 + 1)
     }

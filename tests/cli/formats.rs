@@ -207,3 +207,11 @@ for line in open('records'): validator.validate(json.loads(line))";
     validate(&records).ok();
     validate(&records.replace("\"depth\"", "\"height\"")).fails(1, "ValidationError");
 }
+
+#[test]
+fn the_llvm_format_closes_gaps_in_numbers_as_llvm_does() {
+    let text = "define void @f() {\n  br label %4\n4:\n  %7 = phi i8 [ 0, %0 ], [ %9, %4 ]\n  %9 = add i8 %7, 1\n  \
+                %10 = icmp ne i8 %9, 5\n  br i1 %10, label %4, label %20\n20:\n  ret void\n}\n";
+    let out = Folder::new().with("gaps.ll", text).run("analyze gaps.ll --format llvm").ok();
+    assert!(out.contains("  %3 = add i8 %2, 1\n") && out.contains("Loop %1: backedge-taken count is i8 4\n"), "{out}");
+}
