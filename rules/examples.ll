@@ -851,4 +851,15 @@ join:
 exit:
   ret void
 }
-declare i1 @g()
+declare i1 @g()define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %x = phi i4 [ %a, %entry ], [ %half, %loop ]
+  %half = lshr i4 %x, 1
+  %bit = and i4 %x, 2
+  %stay = icmp eq i4 %bit, 0
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
