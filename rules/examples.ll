@@ -851,7 +851,10 @@ join:
 exit:
   ret void
 }
-declare i1 @g()define void @f(i4 %a) {
+declare i1 @g()
+; ---
+; Halving until the second bit is set.
+define void @f(i4 %a) {
 entry:
   br label %loop
 loop:
@@ -863,3 +866,21 @@ loop:
 exit:
   ret void
 }
+; ---
+; Steps of 1 or 2 up to an inclusive limit, which may be the top of the type.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %body ]
+  %stay = icmp ule i4 %i, %a
+  br i1 %stay, label %body, label %exit
+body:
+  %long = call i1 @g()
+  %step = select i1 %long, i4 2, i4 1
+  %next = add nuw i4 %i, %step
+  br label %loop
+exit:
+  ret void
+}
+declare i1 @g()
