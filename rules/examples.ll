@@ -884,3 +884,22 @@ exit:
   ret void
 }
 declare i1 @g()
+; ---
+; Steps of 1 or 2 up to an inclusive limit, which is below the top of the type.
+define void @f(i4 %a) {
+entry:
+  %limit = and i4 %a, 7
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %body ]
+  %stay = icmp ule i4 %i, %limit
+  br i1 %stay, label %body, label %exit
+body:
+  %long = call i1 @g()
+  %step = select i1 %long, i4 2, i4 1
+  %next = add nuw i4 %i, %step
+  br label %loop
+exit:
+  ret void
+}
+declare i1 @g()
