@@ -15,19 +15,10 @@ fn is_negative(int: Int) -> bool {
 
 /// The result of `binary` without flags.
 pub fn wrapping(binary: Binary, a: Int, b: Int) -> Int {
-    let operator = match binary {
-        Binary::Sub => return Int::new(a.unsigned().wrapping_sub(b.unsigned()), a.width()),
-        Binary::Add => Operator::Add,
-        Binary::Mul => Operator::Mul,
-        Binary::Div(sign) => Operator::Div(sign),
-        Binary::Rem(sign) => Operator::Rem(sign),
-        Binary::Shl => Operator::Shl,
-        Binary::Shr(sign) => Operator::Shr(sign),
-        Binary::And => Operator::And,
-        Binary::Or => Operator::Or,
-        Binary::Xor => Operator::Xor,
-    };
-    operator.apply(a.width(), &[a, b])
+    match binary.operator() {
+        Some(operator) => operator.apply(a.width(), &[a, b]),
+        None => Int::new(a.unsigned().wrapping_sub(b.unsigned()), a.width()),
+    }
 }
 
 /// Whether the true result of `binary` differs from the wrapped one, all read under `sign`.

@@ -2,6 +2,7 @@
 
 use super::{Block, Value};
 use crate::engine::int::{Int, MAX_WIDTH, Sign, Width};
+use crate::engine::operator::Operator;
 
 /// The type of a value, as far as the analysis tells types apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -187,6 +188,24 @@ pub enum Binary {
     Or,
     /// `xor`.
     Xor,
+}
+
+impl Binary {
+    /// The operator of terms that computes it. There is none for `sub`, which is a sum with a negated part.
+    pub fn operator(self) -> Option<Operator> {
+        Some(match self {
+            Binary::Sub => return None,
+            Binary::Add => Operator::Add,
+            Binary::Mul => Operator::Mul,
+            Binary::Div(sign) => Operator::Div(sign),
+            Binary::Rem(sign) => Operator::Rem(sign),
+            Binary::Shl => Operator::Shl,
+            Binary::Shr(sign) => Operator::Shr(sign),
+            Binary::And => Operator::And,
+            Binary::Or => Operator::Or,
+            Binary::Xor => Operator::Xor,
+        })
+    }
 }
 
 /// The predicate of an `icmp`.

@@ -83,17 +83,9 @@ fn broken(alter: impl FnOnce(&mut LoopAnswer)) -> Vec<CountKind> {
             operands: [][..].into(),
         }));
         let mut answer = LoopAnswer {
-            id: Loop(0),
             counts: Counts { exact: n, constant_max: Some(Int::new(15, 4)), symbolic_max: n },
-            reason: None,
-            max_or_zero: false,
-            trip_multiple: 1,
-            exits: Vec::new(),
-            predicated_exact: None,
-            predicated_max: None,
             minimum: n,
-            never_ends: false,
-            total_rounds: None,
+            ..LoopAnswer::unknown(Loop(0))
         };
         alter(&mut answer);
         answers.loops.push(answer);
