@@ -18,6 +18,7 @@ pub use facts::{Held, Refuted, hold_facts};
 pub use statements::{Obligation, Tested, proof_obligations, test_on_values};
 
 use super::rules::Place;
+pub use super::solver::probe::Probe;
 
 /// Values of a rule's variables for which it is false.
 #[derive(Clone, Debug, Default)]

@@ -196,6 +196,16 @@ impl RuleSet {
         Ok(())
     }
 
+    /// The plan and the results of a derivation rule of another set, if this one declares what it names.
+    pub(crate) fn plan_of(&self, rule: &Rule) -> Option<(Plan, Vec<super::plan::Register>)> {
+        let Conclusion::Fact { text, .. } = &rule.conclusion else { return None };
+        let mut compiler = Compiler::new(self, false);
+        let relation = compiler.head(text).ok()?;
+        let premise_starts = compiler.premises(&rule.premises).ok()?;
+        let results = compiler.results(relation, text).ok()?;
+        Some((Plan { steps: compiler.steps, premise_starts }, results))
+    }
+
     fn add_derivation(&mut self, text: &RuleText, file: &Arc<RuleFile>, place: &Place) -> Checked<()> {
         let (premises, conclusion) = (parse_all(&text.when, file)?, text.then.parse(file)?);
         let mut compiler = Compiler::new(self, false);

@@ -9,6 +9,7 @@ mod expressions;
 mod join;
 #[cfg(test)]
 mod naive;
+pub(crate) mod probe;
 mod runaway;
 pub mod trace;
 mod views;

@@ -123,7 +123,7 @@ impl Analysis<'_, '_> {
         self.trace.take().map(|recorder| recorder.trace).unwrap_or_default()
     }
 
-    fn fact(&self, goal: Goal, row: Row) -> Fact {
+    pub(crate) fn fact(&self, goal: Goal, row: Row) -> Fact {
         let relation = &self.rules[goal.relation];
         let cells = goal.given[..relation.given].iter().chain(&row.cells).copied();
         let columns = data(relation.columns.iter().map(|column| column.1), cells);
