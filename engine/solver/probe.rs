@@ -8,7 +8,7 @@ use super::trace::Fact;
 use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
 use crate::engine::rules::plan::{Plan, Register, Step};
-use crate::engine::rules::{Conclusion, RelationId, RuleId, RuleSet};
+use crate::engine::rules::{Conclusion, RelationId, Rule, RuleId, RuleSet};
 
 /// A derivation rule that is ready to be tried.
 pub struct Probe {
@@ -34,9 +34,12 @@ impl Probe {
     /// The probe for `rule`, unless that is a rewrite. A fact that a rule of `trusted` gives too is no news.
     pub fn new(rules: &RuleSet, rule: RuleId, trusted: Option<&RuleSet>) -> Option<Probe> {
         let Conclusion::Fact { relation, .. } = rules[rule].conclusion else { return None };
-        let peers = trusted.and_then(|trusted| Some((trusted, trusted.relation_named(&rules[relation].name)?)));
-        let mut peers =
-            Vec::from_iter(peers.into_iter().flat_map(|(set, id)| set[id].rules.iter().map(|&peer| &set[peer])));
+        let name = &rules[relation].name;
+        let is_peer = |set: &RuleSet, peer: &Rule| matches!(peer.conclusion, Conclusion::Fact { relation, .. } if set[relation].name == *name);
+        let peers = trusted
+            .into_iter()
+            .flat_map(|set| set.rules().map(|(_, peer)| peer).filter(move |peer| is_peer(set, peer)));
+        let mut peers = Vec::from_iter(peers);
         peers.sort_by_key(|peer| peer.name != rules[rule].name);
         let mut peers: Vec<_> = peers.into_iter().filter_map(|peer| rules.plan_of(peer)).collect();
         let mut plan = rules[rule].plan.clone();
@@ -57,7 +60,7 @@ impl Analysis<'_, '_> {
         let (rule, mut seen) = (&self.rules[probe.rule], FxHashSet::default());
         let goals = self.tables.goals.keys().filter(|goal| goal.relation == probe.relation);
         let goals = goals.map(|&goal| Goal { assuming: goal.assuming || rule.assumes, ..goal });
-        let goals: Vec<_> = goals.filter(|goal| self.may_match(rule, goal) && seen.insert(*goal)).collect();
+        let goals: Vec<_> = goals.filter(|goal| seen.insert(*goal)).collect();
         let mut known = Vec::new();
         for goal in goals {
             let mut rows = self.rows_by(&probe.plan, &rule.results, goal, Some(probe.rule));
