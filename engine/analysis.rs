@@ -59,22 +59,23 @@ struct Storage {
 /// Analyses functions with one set of rules. Each thread needs its own.
 pub struct Analyzer<'r> {
     rules: &'r RuleSet,
-    storage: Storage,
+    /// Absent before the first function, and while one is analysed.
+    storage: Option<Storage>,
 }
 
 impl<'r> Analyzer<'r> {
     /// An analyzer that uses `rules`.
     pub fn new(rules: &'r RuleSet) -> Self {
-        Analyzer { rules, storage: Storage::default() }
+        Analyzer { rules, storage: None }
     }
 
     /// The answers for `function`, whose control flow is `flow`.
     pub fn analyze(&mut self, function: &Function, flow: &Flow, request: &Request) -> Answers {
         let mut analysis =
-            Analysis::with_storage(self.rules, function, flow, &request.assumptions, std::mem::take(&mut self.storage));
+            Analysis::with_storage(self.rules, function, flow, &request.assumptions, self.storage.take().unwrap_or_default());
         let mut answers = analysis.answers_without_formulas(request.detail);
         let Analysis { formulas, lowered, prover, numbers, tables, .. } = analysis;
-        self.storage = Storage { lowered, prover, numbers, tables };
+        self.storage = Some(Storage { lowered, prover, numbers, tables });
         answers.formulas = formulas;
         answers
     }

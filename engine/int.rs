@@ -31,14 +31,23 @@ impl Sign {
 /// All ones in the low `width` bits.
 #[inline]
 pub fn mask(width: Width) -> u128 {
-    u128::MAX >> (128 - u32::from(width))
+    // A table is faster than a shift of two words.
+    static MASKS: [u128; 256] = {
+        let (mut masks, mut width) = ([u128::MAX; 256], 0);
+        while width < 128 {
+            masks[width] = (1 << width) - 1;
+            width += 1;
+        }
+        masks
+    };
+    MASKS[usize::from(width)]
 }
 
 /// The low `width` bits of `bits`, read as signed.
 #[inline]
 pub fn signed(bits: u128, width: Width) -> i128 {
-    let spare = 128 - u32::from(width);
-    ((bits << spare) as i128) >> spare
+    let (all, lower) = (mask(width), mask(width.wrapping_sub(1)));
+    ((bits & lower) as i128).wrapping_sub((bits & all & !lower) as i128)
 }
 
 /// A bit pattern with a width. The bits above the width are zero.
@@ -62,7 +71,7 @@ impl Int {
 
     /// The least integer of this width under `sign`.
     pub fn smallest(sign: Sign, width: Width) -> Int {
-        Int::new(u128::from(sign == Sign::Signed) << (width - 1), width)
+        Int::new(if sign == Sign::Signed { !mask(width - 1) } else { 0 }, width)
     }
 
     /// The greatest integer of this width under `sign`.

@@ -11,6 +11,7 @@ use super::int::{Int, Sign, Width};
 use super::ir::{Binary, Block, Definition, Flags, Intrinsic, Kind, Loop, Op, Predicate, Promises, Size, Type, Value};
 use super::operator::Operator;
 use super::range::Range;
+use super::small::copied;
 use super::solver::cycles::Ticket;
 use super::terms::{Head, LeafData, Leaves, Linear, Operands, Region, Term};
 
@@ -32,13 +33,16 @@ const MAX_CASES: usize = 32;
 #[derive(Default)]
 pub(crate) struct Lowered {
     terms: Vec<Option<(Term, Ticket)>>,
-    origins: rustc_hash::FxHashMap<(Term, Role), Origins>,
+    /// For each term, the position of its entry in `origins`.
+    origins_at: Vec<Option<u32>>,
+    /// The instructions that have a term in each role.
+    origins: Vec<[Origins; 2]>,
     depth: u32,
     /// The values whose rules are running.
     open: Vec<Value>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 enum Role {
     Origin,
     ShiftAmount,
@@ -54,7 +58,18 @@ impl Lowered {
 
     pub(crate) fn clear(&mut self) {
         self.terms.clear();
+        self.origins_at.clear();
         self.origins.clear();
+    }
+
+    #[inline]
+    fn in_role(&self, term: Term, role: Role) -> Option<&Origins> {
+        Some(&self.origins[(*self.origins_at.get(term.index())?)? as usize][role as usize])
+    }
+
+    #[inline]
+    pub(crate) fn has_origins(&self, term: Term) -> bool {
+        self.in_role(term, Role::Origin).is_some_and(|origins| !origins.is_empty())
     }
 }
 
@@ -77,11 +92,15 @@ pub(crate) fn promised_range(promises: Option<&Promises>, width: Width) -> Range
 
 impl Analysis<'_, '_> {
     /// The term of an integer or a pointer of at most 128 bits.
+    #[inline]
     pub fn term(&mut self, value: Value) -> Option<Term> {
-        if let Some(term) = self.known_term(value) {
-            self.trace_known_value(value);
-            return Some(term);
-        }
+        let Some(term) = self.known_term(value) else { return self.lower(value) };
+        self.trace_known_value(value);
+        Some(term)
+    }
+
+    #[inline(never)]
+    fn lower(&mut self, value: Value) -> Option<Term> {
         let definition = self.function.definition(value);
         let width = definition.ty.width()?;
         let outer = self.cycles.begin();
@@ -151,13 +170,15 @@ impl Analysis<'_, '_> {
     }
 
     /// The phis that compute `term`, and the instructions whose flags or attributes say something about it.
+    #[inline]
     pub(crate) fn origins(&self, term: Term) -> Origins {
-        self.lowered.origins.get(&(term, Role::Origin)).cloned().unwrap_or_default()
+        self.lowered.in_role(term, Role::Origin).map(copied).unwrap_or_default()
     }
 
     /// The shifts whose amount is `term`.
+    #[inline]
     pub(crate) fn shifts_by(&self, term: Term) -> Origins {
-        self.lowered.origins.get(&(term, Role::ShiftAmount)).cloned().unwrap_or_default()
+        self.lowered.in_role(term, Role::ShiftAmount).map(copied).unwrap_or_default()
     }
 
     fn note_origins(&mut self, value: Value, definition: &Definition, term: Term) {
@@ -184,7 +205,15 @@ impl Analysis<'_, '_> {
         if self.terms.head(term) == Head::Constant || self.terms.head(term) == Head::Leaf(value) {
             return;
         }
-        let origins = self.lowered.origins.entry((term, role)).or_default();
+        let Lowered { origins_at, origins, .. } = &mut self.lowered;
+        if origins_at.len() <= term.index() {
+            origins_at.resize(term.index() + 64, None);
+        }
+        let position = *origins_at[term.index()].get_or_insert_with(|| {
+            origins.push(Default::default());
+            origins.len() as u32 - 1
+        });
+        let origins = &mut origins[position as usize][role as usize];
         if !origins.contains(&value) {
             if origins.len() == MAX_ORIGINS {
                 origins.remove(1);
@@ -327,8 +356,9 @@ impl Analysis<'_, '_> {
     }
 
     fn comparison(&mut self, predicate: Predicate, operands: &[Value]) -> Option<Term> {
-        let terms = self.operand_terms(operands).filter(|terms| terms.len() == 2 && self.is_plain(operands[0]))?;
-        self.compare(predicate, terms[0], terms[1])
+        let &[left, right] = operands else { return None };
+        let sides = (self.term(left)?, self.term(right)?);
+        self.is_plain(left).then(|| self.compare(predicate, sides.0, sides.1))?
     }
 
     /// The condition that `left` and `right` stand in this relation, if their widths agree.

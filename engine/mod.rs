@@ -18,6 +18,7 @@ mod query;
 pub mod range;
 pub mod rules;
 mod solver;
+mod small;
 mod terms;
 pub mod transform;
 

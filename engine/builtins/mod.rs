@@ -11,7 +11,7 @@ use super::ir::{Block, Definition, Flags, Loop, Op, Value};
 use super::prover::{NumberId, Scope};
 use super::rules::Type;
 use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN};
-use super::terms::{Shapes, Term};
+use super::terms::{Head, Shapes, Term};
 
 pub(crate) type Arguments = [Cell; MAX_GIVEN];
 pub(crate) type Tuples = SmallVec<[[Cell; MAX_FOUND]; 4]>;
@@ -50,9 +50,17 @@ pub struct Builtin {
     pub given: &'static [(&'static str, Type)],
     /// The names and types of the columns that it finds.
     pub finds: &'static [(&'static str, Type)],
-    /// If not zero, the kinds of instruction for which it can succeed, as its first column.
-    pub(crate) instructions: Shapes,
-    pub(crate) run: fn(&mut Analysis, &Arguments, &mut Tuples),
+    /// If not zero, the kinds of instruction or of term for which it can succeed, as its first column.
+    pub(crate) shapes: Shapes,
+    pub(crate) run: Run,
+}
+
+/// The code of a builtin.
+#[derive(Clone, Copy)]
+pub(crate) enum Run {
+    Test(fn(&mut Analysis, &Arguments) -> bool),
+    Function(fn(&mut Analysis, &Arguments) -> Option<Cell>),
+    Relation(fn(&mut Analysis, &Arguments, &mut Tuples)),
 }
 
 impl std::fmt::Debug for Builtin {
@@ -73,7 +81,7 @@ macro_rules! builtins {
     ($this:ident; $(
         $(#[doc = $doc:literal])+
         $kind:ident $basis:ident $name:literal ($($given:ident: $given_type:ty),*) $(-> ($($found:ident: $found_type:ty),+))?
-        $(if $instructions:ident)? $body:block
+        $(if $shapes:ident)? $body:block
     )*) => {
         pub(super) static BUILTINS: &[super::Builtin] = &[$(super::Builtin {
             name: $name,
@@ -82,30 +90,45 @@ macro_rules! builtins {
             basis: super::Basis::$basis,
             given: &[$((super::column_name(stringify!($given)), <$given_type as super::Column>::TYPE)),*],
             finds: &[$($((super::column_name(stringify!($found)), <$found_type as super::Column>::TYPE)),+)?],
-            instructions: 0 $(| super::$instructions)?,
-            run: |analysis, cells, tuples| {
-                #[inline(always)]
-                fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: &super::Arguments, tuples: &mut super::Tuples) -> Option<()> {
-                    #[allow(unused)]
-                    let mut cells = cells.iter();
-                    $(let $given = <$given_type as super::Column>::from_cell(*cells.next()?);)*
-                    builtins!(@emit $kind tuples $body $($($found: $found_type),+)?);
-                    None
-                }
-                run(analysis, cells, tuples);
-            },
+            shapes: 0 $(| super::$shapes)?,
+            run: builtins!(@run $kind $this ($($given: $given_type),*) $body $($($found: $found_type),+)?),
         }),*];
     };
     (@usage function) => { super::Usage::Function };
     (@usage $other:ident) => { super::Usage::Relation };
-    (@emit test $tuples:ident $body:block) => {
-        let holds = $body;
-        $tuples.extend(holds.then_some([0; 3]))
+    (@bind $cells:ident $($given:ident: $given_type:ty),*) => {
+        let &[$($given,)* ..] = $cells;
+        $(let $given = <$given_type as super::Column>::from_cell($given);)*
     };
-    (@emit $other:ident $tuples:ident $body:block $($found:ident: $found_type:ty),+) => {
-        let found = $body;
-        #[allow(unused_parens)]
-        found.into_iter().for_each(|($($found),+): ($($found_type),+)| $tuples.push(super::tuple(&[$(super::Column::to_cell($found)),+])))
+    (@run test $this:ident ($($given:tt)*) $body:block) => {
+        super::Run::Test(|analysis, cells| {
+            #[inline(always)]
+            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: &super::Arguments) -> Option<bool> {
+                builtins!(@bind cells $($given)*);
+                Some($body)
+            }
+            run(analysis, cells) == Some(true)
+        })
+    };
+    (@run function $this:ident ($($given:tt)*) $body:block $found:ident: $found_type:ty) => {
+        super::Run::Function(|#[allow(unused)] $this, cells| {
+            builtins!(@bind cells $($given)*);
+            let found: Option<$found_type> = $body;
+            found.map(super::Column::to_cell)
+        })
+    };
+    (@run relation $this:ident ($($given:tt)*) $body:block $($found:ident: $found_type:ty),+) => {
+        super::Run::Relation(|analysis, cells, tuples| {
+            #[inline(always)]
+            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: &super::Arguments, tuples: &mut super::Tuples) -> Option<()> {
+                builtins!(@bind cells $($given)*);
+                let found = $body;
+                #[allow(unused_parens)]
+                found.into_iter().for_each(|($($found),+): ($($found_type),+)| tuples.push(super::tuple(&[$(super::Column::to_cell($found)),+])));
+                None
+            }
+            run(analysis, cells, tuples);
+        })
     };
 }
 
@@ -167,6 +190,8 @@ const PHI: Shapes = 1;
 const FREEZE: Shapes = 2;
 const LOAD: Shapes = 4;
 const CALL: Shapes = 8;
+const LEAF: Shapes = Head::Leaf(Value(0)).shape();
+const CONSTANT: Shapes = Head::Constant.shape();
 
 #[inline]
 pub(crate) fn instruction_shape(definition: &Definition) -> Shapes {

@@ -61,7 +61,7 @@ builtins! { this;
     }
 
     /// The term is this value as an unknown.
-    relation Terms "leaf-of"(term: Term) -> (value: Value) {
+    relation Terms "leaf-of"(term: Term) -> (value: Value) if LEAF {
         if let Head::Leaf(value) = this.terms.head(term) { Some(value) } else { None }
     }
 
@@ -194,7 +194,7 @@ builtins! { this;
     test Terms "non-negative"(term: Term) { this.terms[term].range.is_non_negative() }
 
     /// The term is a constant with one bit set.
-    test Terms "power-of-two"(term: Term) { this.is_power_of_two(term) }
+    test Terms "power-of-two"(term: Term) if CONSTANT { this.is_power_of_two(term) }
 
     /// The term is a multiple of the constant everywhere, and that has one bit set.
     test Terms "aligned"(term: Term, power: Term) {

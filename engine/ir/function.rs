@@ -125,11 +125,15 @@ impl<'a> Function<'a> {
         source: &'a dyn Source<'a>,
         arena: &'a Bump,
     ) -> Self {
-        let mut blocks_of_values = Vec::new();
+        let count = layout.block_starts.last().map_or(0, |&end| end as usize);
+        let mut blocks_of_values = Vec::with_capacity(count);
         for (block, &end) in layout.block_starts[1..].iter().enumerate() {
             blocks_of_values.resize(end as usize, Block(block as u32));
         }
-        let definitions = RefCell::new(vec![None; blocks_of_values.len()]);
+        // Constants are added as they are met.
+        let mut definitions = Vec::with_capacity(count + 64);
+        definitions.resize(count, None);
+        let definitions = RefCell::new(definitions);
         Function { name, attributes, source, arena, layout, blocks_of_values, definitions, promoted: None }
     }
 
@@ -137,11 +141,14 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn definition(&self, value: Value) -> &'a Definition<'a> {
         let known = self.definitions.borrow()[value.index()];
-        known.unwrap_or_else(|| {
-            let decoded = &*self.arena.alloc(self.source.decode(self, value));
-            self.definitions.borrow_mut()[value.index()] = Some(decoded);
-            decoded
-        })
+        known.unwrap_or_else(|| self.decode(value))
+    }
+
+    #[inline(never)]
+    fn decode(&self, value: Value) -> &'a Definition<'a> {
+        let decoded = &*self.arena.alloc(self.source.decode(self, value));
+        self.definitions.borrow_mut()[value.index()] = Some(decoded);
+        decoded
     }
 
     /// Adds a value that is in no block: a constant, a global or a constant expression.

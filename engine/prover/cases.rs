@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::facts::Facts;
 use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind};
@@ -20,7 +21,7 @@ impl Analysis<'_, '_> {
     /// The input or operand that `term` is known to equal in `scope`.
     pub(super) fn chosen(&mut self, scope: Scope, term: Term) -> Option<Term> {
         match self.terms.head(term) {
-            Head::Leaf(phi) if self.prover.scopes.chains[self.prover.scopes.chain(scope)].has_cases => {
+            Head::Leaf(phi) if self.prover.scopes.has_cases(scope) => {
                 let block = self.function.block_of(phi).filter(|_| self.function.kind(phi) == Kind::Phi)?;
                 let input = self.term(self.function.incoming(phi, self.came_from(scope, block)?)?)?;
                 // In an irreducible cycle, the input could depend on the phi itself.
@@ -119,7 +120,9 @@ impl Analysis<'_, '_> {
 
     /// Whether a constant that a phi of `block` has in this case contradicts a guard of `scope`.
     fn refutes_a_guard(&mut self, scope: Scope, case: Scope, block: Block) -> bool {
-        self.facts_on(scope, Leaves::MAX).into_iter().filter(|fact| !fact.is_relational).any(|fact| {
+        let mut facts = Facts::new();
+        self.facts_after(self.prover.scopes.chain(scope), self.region_of(block).first, &mut facts, |_| true);
+        facts.into_iter().filter(|fact| !fact.is_relational).any(|fact| {
             [fact.left, fact.right].into_iter().any(|side| {
                 matches!(self.terms.head(side), Head::Leaf(phi) if self.function.block_of(phi) == Some(block))
                     && self.chosen(case, side).is_some_and(|input| self.terms.head(input) == Head::Constant)

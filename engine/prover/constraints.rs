@@ -2,17 +2,21 @@
 
 use smallvec::SmallVec;
 
-use super::facts::Fact;
+use super::facts::{Bearing, Fact, Facts};
 use super::forms::type_bounds;
 use super::number::{Atom, Number, NumberId};
 use super::scope::Scope;
 use crate::engine::Analysis;
 use crate::engine::int::Sign::{self, Signed, Unsigned};
 use crate::engine::operator::Operator;
+use crate::engine::small::copied;
 use crate::engine::terms::{Head, Term};
 
 /// Numbers that are not negative.
 type Constraints = SmallVec<[Number; 4]>;
+
+/// Those that an atom keeps.
+pub(super) type Kept = SmallVec<[NumberId; 4]>;
 
 /// An atom keeps at most this many constraints.
 const MAX_CONSTRAINTS: usize = 12;
@@ -29,8 +33,8 @@ fn equal(found: &mut Constraints, left: &Number, right: &Number) {
 
 impl Analysis<'_, '_> {
     /// Numbers that mention `atom` and are not negative in `scope`.
-    pub(super) fn constraints(&mut self, scope: Scope, atom: Atom) -> SmallVec<[NumberId; 4]> {
-        self.remembered(
+    pub(super) fn constraints(&mut self, scope: Scope, atom: Atom) -> Kept {
+        copied(self.remembered(
             |prover| &mut prover.constraints,
             (scope, atom),
             |_| SmallVec::new(),
@@ -38,7 +42,8 @@ impl Analysis<'_, '_> {
                 let (mut found, mut kept) = (Constraints::new(), SmallVec::new());
                 this.add_axioms(scope, atom, &mut found);
                 this.keep(scope, atom, &mut found, &mut kept);
-                let facts = this.facts_about(scope, atom.0);
+                let mut facts = Facts::new();
+                this.facts_about(scope, atom.0, Bearing::Mentions, &mut facts);
                 facts.iter().for_each(|fact| this.add_fact(scope, fact, &mut found));
                 // `a != b` makes `a <= b` strict, so it is looked at when the rest is known.
                 for fact in facts.iter().filter(|fact| fact.comparison == Operator::Ne) {
@@ -48,11 +53,11 @@ impl Analysis<'_, '_> {
                 this.keep(scope, atom, &mut found, &mut kept);
                 kept
             },
-        )
+        ))
     }
 
     /// Moves what mentions `atom` to `kept`, and lets the searches for further constraints use it.
-    fn keep(&mut self, scope: Scope, atom: Atom, found: &mut Constraints, kept: &mut SmallVec<[NumberId; 4]>) {
+    fn keep(&mut self, scope: Scope, atom: Atom, found: &mut Constraints, kept: &mut Kept) {
         if found.is_empty() {
             return;
         }
@@ -62,7 +67,7 @@ impl Analysis<'_, '_> {
                 kept.push(id);
             }
         }
-        self.prover.constraints.entry((scope, atom)).and_modify(|entry| entry.0 = kept.clone());
+        self.prover.constraints.improve((scope, atom), copied(kept));
     }
 
     /// Whether ranges already say all that `fact` does.

@@ -1,5 +1,6 @@
 //! The questions that rules ask: whether a condition holds, and how large a number may be.
 
+use super::facts::{Bearing, Facts};
 use super::number::Number;
 use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
@@ -89,7 +90,9 @@ impl Analysis<'_, '_> {
         if left == right {
             return Some(matches!(comparison, Eq | AtMost(_)));
         }
-        for fact in self.facts_on(scope, self.terms[left].leaves | self.terms[right].leaves) {
+        let (side, mut facts) = (if self.terms.head(left) == Head::Constant { right } else { left }, Facts::new());
+        self.facts_on(scope, side, Bearing::Bounds, &mut facts);
+        for fact in &facts {
             let (same, swapped) = ((fact.left, fact.right) == (left, right), (fact.right, fact.left) == (left, right));
             match (fact.comparison, comparison) {
                 _ if !same && !swapped => {}

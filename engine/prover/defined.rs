@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::scope::{Guard, Scope};
+use super::scope::{Guard, MAX_GUARDS, Scope};
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Op, Value, poison_sources};
 use crate::engine::terms::{Head, Term};
@@ -21,13 +21,10 @@ impl Analysis<'_, '_> {
         }
         if let Some(id) = setting.steady.filter(|&id| self.is_fixed_in(id, value)) {
             // What was defined in the first round includes the start of each phi that was.
-            let starts = self
-                .function
-                .phis(self.flow.header(id))
-                .take(MAX_CONE)
-                .filter_map(|phi| Some((phi, self.start_value(id, phi)?)));
-            let starts: SmallVec<[_; 4]> = starts.collect();
-            if starts.into_iter().any(|(phi, start)| self.feeds(value, start) && self.is_defined(scope, phi)) {
+            let mut phis = self.function.phis(self.flow.header(id)).take(MAX_CONE);
+            if phis.any(|phi| {
+                self.start_value(id, phi).is_some_and(|start| self.feeds(value, start)) && self.is_defined(scope, phi)
+            }) {
                 return true;
             }
         }
@@ -67,9 +64,21 @@ impl Analysis<'_, '_> {
         }
     }
 
-    fn is_defined_by_guards(&mut self, chain: usize, value: Value) -> bool {
-        let links: SmallVec<[usize; 16]> = self.prover.scopes.ancestors(chain).collect();
-        links.into_iter().any(|link| self.shows_defined(link, value))
+    fn is_defined_by_guards(&mut self, mut chain: usize, value: Value) -> bool {
+        // A guard before a value is computed says nothing of it.
+        let place = self.function.block_of(value).map_or(0, |block| self.region_of(block).first);
+        for _ in 0..MAX_GUARDS {
+            let link = &self.prover.scopes.links[chain];
+            if chain == 0 || link.latest < place {
+                break;
+            }
+            let parent = link.parent as usize;
+            if self.shows_defined(chain, value) {
+                return true;
+            }
+            chain = parent;
+        }
+        false
     }
 
     /// Whether the newest guard of `chain` shows that `value` is not poison.
@@ -84,11 +93,13 @@ impl Analysis<'_, '_> {
     }
 
     fn defined_by(&mut self, chain: usize) -> &[Value] {
-        if self.prover.scopes.chains[chain].defined.is_none() {
-            let cone = self.cone_of_guard(chain);
-            self.prover.scopes.chains[chain].defined = Some(cone);
-        }
-        self.prover.scopes.chains[chain].defined.as_deref().unwrap_or_default()
+        let (start, end) = self.prover.scopes.links[chain].defined.unwrap_or_else(|| {
+            let (cone, scopes) = (self.cone_of_guard(chain), &mut self.prover.scopes);
+            scopes.defined.extend_from_slice(&cone);
+            let end = scopes.defined.len() as u32;
+            *scopes.links[chain].defined.insert((end - cone.len() as u32, end))
+        });
+        &self.prover.scopes.defined[start as usize..end as usize]
     }
 
     fn cone_of_guard(&mut self, chain: usize) -> Cone {

@@ -1,5 +1,6 @@
 //! What a term is a multiple of.
 
+use super::facts::{Bearing, Facts};
 use super::number::Number;
 use super::scope::Scope;
 use crate::engine::Analysis;
@@ -51,13 +52,15 @@ impl Analysis<'_, '_> {
             return only.unsigned();
         }
         let power = 1 << range.zeros().min(127);
-        self.remembered(
+        *self.remembered(
             |prover| &mut prover.divisors,
             (scope, term),
             |_| power,
             |this| {
                 let mut divisor = both(power, this.divisor_by_structure(scope, term));
-                for fact in this.facts_about(scope, term) {
+                let mut facts = Facts::new();
+                this.facts_about(scope, term, Bearing::Bounds, &mut facts);
+                for fact in facts {
                     if let Some((_, by, remainder)) = this.as_residue(&fact).filter(|residue| residue.0 == term) {
                         divisor = both(divisor, gcd(by, remainder));
                     }

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::scope::{Guard, Scope, Stretch};
+use super::scope::{Guard, MAX_GUARDS, Scope};
 use crate::engine::Analysis;
-use crate::engine::int::{Int, Sign, mask};
+use crate::engine::int::{Int, Sign, Width, mask};
 use crate::engine::ir::{Block, Flags, Kind, Loop, Value};
 use crate::engine::operator::Operator;
 use crate::engine::terms::{Head, Leaves, Term};
@@ -24,39 +24,53 @@ pub(super) struct Fact {
     /// Neither side is a constant.
     pub(super) is_relational: bool,
     leaves: Leaves,
+    /// The keys of the sums that it bounds: its sides, their difference, and the dividend of a remainder.
+    bounded: [u32; 4],
+}
+
+/// Which facts about a term are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bearing {
+    /// Those that may bound it, or a sum that differs from it or its negation by a constant.
+    Bounds,
+    /// Those that may have a leaf in common with it.
+    Mentions,
+}
+
+/// A key that sums share if they differ by a constant or by their sign. Others rarely do.
+#[inline]
+fn key(digest: u64, width: Width) -> u32 {
+    let low = (digest as u32) << 32u8.saturating_sub(width);
+    low.min(low.wrapping_neg()) ^ u32::from(width)
 }
 
 pub(super) type Facts = SmallVec<[Fact; 6]>;
 
 impl Analysis<'_, '_> {
-    /// The facts of `scope` that may mention one of `leaves`.
-    pub(super) fn facts_on(&mut self, scope: Scope, leaves: Leaves) -> Facts {
-        let (all, mentioned) = self.all_facts(self.prover.scopes.chain(scope));
-        if mentioned & leaves == 0 {
-            return Facts::new();
-        }
-        let (mut found, mut relations) = (Facts::new(), 0);
-        for fact in self.prover.scopes.facts[all].iter().filter(|fact| fact.leaves & leaves != 0) {
-            relations += usize::from(fact.is_relational);
-            if !fact.is_relational || relations <= MAX_RELATIONS {
-                found.push(*fact);
-            }
-        }
-        found
+    /// Adds the facts of `scope` that bear on `term`.
+    #[inline]
+    pub(super) fn facts_on(&mut self, scope: Scope, term: Term, bearing: Bearing, found: &mut Facts) {
+        let (chain, data) = (self.prover.scopes.chain(scope), &self.terms[term]);
+        let (place, leaves, key) = (data.region.first, data.leaves, key(data.digest, self.terms.width(term)));
+        let mut relations = 0;
+        self.facts_after(chain, place, found, |fact| {
+            let bears = fact.leaves & leaves != 0 && (bearing == Bearing::Mentions || fact.bounded.contains(&key));
+            relations += usize::from(bears && fact.is_relational);
+            bears && (!fact.is_relational || relations <= MAX_RELATIONS)
+        });
     }
 
-    /// Those, and the invariants that rules know of `term` if it is the phi of a loop.
-    pub(super) fn facts_about(&mut self, scope: Scope, term: Term) -> Facts {
-        let mut facts = self.facts_on(scope, self.terms[term].leaves);
+    /// Adds those, and the invariants that rules know of `term` if it is the phi of a loop.
+    pub(super) fn facts_about(&mut self, scope: Scope, term: Term, bearing: Bearing, found: &mut Facts) {
+        self.facts_on(scope, term, bearing, found);
         if let Head::Leaf(value) = self.terms.head(term)
             && self.wants_invariants(scope)
             && self.loop_headed_by(value).is_some()
         {
             for row in self.facts(self.rules.hooks.always, &[scope.0, term.0], false) {
-                self.split_condition(Term(row.cells[0]), None, &mut facts);
+                self.split_condition(Term(row.cells[0]), None, found);
             }
         }
-        facts
     }
 
     /// A plain scope takes the range of a phi from the scope of the entry block, so only that one need ask.
@@ -71,23 +85,33 @@ impl Analysis<'_, '_> {
         self.flow.loop_of(block).filter(|&id| self.flow.header(id) == block)
     }
 
-    fn all_facts(&mut self, chain: usize) -> (Stretch, Leaves) {
-        if let Some(known) = &self.prover.scopes.chains[chain].all_facts {
-            return known.clone();
+    /// Adds the `wanted` facts of the guards of `chain`, newest first. A guard before `place` cannot speak of what is
+    /// computed there, so it is not even decoded.
+    #[inline]
+    pub(super) fn facts_after(
+        &mut self,
+        mut chain: usize,
+        place: u32,
+        found: &mut Facts,
+        mut wanted: impl FnMut(&Fact) -> bool,
+    ) {
+        for _ in 0..MAX_GUARDS {
+            let link = &self.prover.scopes.links[chain];
+            if chain == 0 || link.latest < place {
+                return;
+            }
+            let parent = link.parent as usize;
+            if link.place >= place {
+                let (start, end) = link.facts.unwrap_or_else(|| self.own_facts(chain));
+                let facts = &self.prover.scopes.facts[start as usize..end as usize];
+                facts.iter().filter(|fact| wanted(fact)).for_each(|fact| found.push(*fact));
+            }
+            chain = parent;
         }
-        let links: SmallVec<[usize; 16]> = self.prover.scopes.ancestors(chain).collect();
-        let own: SmallVec<[Stretch; 16]> = links.iter().rev().map(|&link| self.own_facts(link)).collect();
-        let facts = &mut self.prover.scopes.facts;
-        let start = facts.len();
-        own.into_iter().rev().for_each(|stretch| facts.extend_from_within(stretch));
-        let all = (start..facts.len(), facts[start..].iter().fold(0, |leaves, fact| leaves | fact.leaves));
-        self.prover.scopes.chains[chain].all_facts.insert(all).clone()
     }
 
-    fn own_facts(&mut self, chain: usize) -> Stretch {
-        if let Some(known) = &self.prover.scopes.chains[chain].own_facts {
-            return known.clone();
-        }
+    #[inline(never)]
+    fn own_facts(&mut self, chain: usize) -> (u32, u32) {
         let condition = match self.prover.scopes.link(chain).1 {
             Guard::Edge(from, to) => self.goes_to(from, |successor| successor == to),
             Guard::Assumption(call) => {
@@ -101,17 +125,26 @@ impl Analysis<'_, '_> {
         if let Some(condition) = condition {
             self.split_condition(condition, Some(chain), &mut found);
         }
-        let facts = &mut self.prover.scopes.facts;
-        facts.extend_from_slice(&found);
-        let own = facts.len() - found.len()..facts.len();
-        self.prover.scopes.chains[chain].own_facts.insert(own).clone()
+        let start = self.prover.scopes.facts.len() as u32;
+        for fact in found {
+            let bounded = self.keys_of(&fact);
+            self.prover.scopes.facts.push(Fact { bounded, ..fact });
+        }
+        *self.prover.scopes.links[chain].facts.insert((start, self.prover.scopes.facts.len() as u32))
+    }
+
+    fn keys_of(&self, fact: &Fact) -> [u32; 4] {
+        let dividend = self.as_residue(fact).map_or(fact.left, |residue| residue.0);
+        let [left, right, dividend] = [fact.left, fact.right, dividend].map(|side| self.terms[side].digest);
+        [left, right, right.wrapping_sub(left), dividend].map(|digest| key(digest, self.terms.width(fact.left)))
     }
 
     /// If `chain` says that an `i1` phi of `to` is true or false, the same of the input that it has from `from`.
     fn tested_input(&mut self, chain: usize, from: Block, to: Block) -> Option<Term> {
-        self.all_facts(chain).0.find_map(|index| {
-            let fact = self.prover.scopes.facts[index];
-            (fact.comparison == Operator::Eq && self.terms.width(fact.left) == 1).then_some(())?;
+        let mut facts = Facts::new();
+        self.facts_after(chain, self.region_of(to).first, &mut facts, |fact| fact.comparison == Operator::Eq);
+        facts.into_iter().find_map(|fact| {
+            (self.terms.width(fact.left) == 1).then_some(())?;
             let side = self.terms.difference(fact.left, fact.right);
             let &[(atom, _)] = &side.parts[..] else { return None };
             let Head::Leaf(phi) = self.terms.head(atom) else { return None };
@@ -179,7 +212,7 @@ impl Analysis<'_, '_> {
                 }
                 Head::Apply(comparison) if comparison.compares() => {
                     let is_relational = operands.iter().all(|&side| self.terms.head(side) != Head::Constant);
-                    let fact = Fact { comparison, left: operands[0], right: operands[1], is_relational, leaves };
+                    let fact = Fact { comparison, left: operands[0], right: operands[1], is_relational, leaves, bounded: [0; 4] };
                     found.push(fact);
                     found.extend(self.without_extensions(fact));
                     found.extend(self.about_dividend(fact));
@@ -203,6 +236,7 @@ impl Analysis<'_, '_> {
                     right: self.constant(Int::truth(true)),
                     is_relational: false,
                     leaves,
+                    bounded: [0; 4],
                 }),
             }
         }

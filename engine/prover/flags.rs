@@ -4,10 +4,10 @@ use super::number::Number;
 use super::scope::Scope;
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign};
-use crate::engine::ir::{Binary, Flags, Intrinsic, Op, Value};
+use crate::engine::ir::{Binary, Flags, Intrinsic, Kind, Op, Value};
 use crate::engine::lower::promised_range;
 use crate::engine::range::Range;
-use crate::engine::terms::{Operands, Term};
+use crate::engine::terms::Term;
 
 fn promises_no_wrap(flags: Flags, sign: Sign) -> bool {
     flags.intersects(Flags::DISJOINT | if sign == Sign::Signed { Flags::NSW } else { Flags::NUW })
@@ -36,9 +36,8 @@ impl Analysis<'_, '_> {
         if !promises_no_wrap(definition.flags, sign) && !matches!(definition.op, Op::Copy) {
             return None;
         }
-        let operands: Operands =
-            definition.operands.iter().map(|&operand| self.term(operand)).collect::<Option<_>>()?;
-        let [left, right] = [*operands.first()?, *operands.last()?].map(|operand| self.int(sign, operand));
+        let (left, right) = (self.term(*definition.operands.first()?)?, self.term(*definition.operands.last()?)?);
+        let (left, right) = (self.int(sign, left), self.int(sign, right));
         match definition.op {
             Op::Binary(Binary::Add | Binary::Or) => Number::sum(0, &[(1, &left), (1, &right)]),
             Op::Binary(Binary::Sub) => Number::sum(0, &[(1, &left), (-1, &right)]),
@@ -62,19 +61,24 @@ impl Analysis<'_, '_> {
     }
 
     /// Narrows the range of `term` by the flags and attributes of the instructions that compute or use it.
-    pub(super) fn narrow_by_flags(&mut self, scope: Scope, term: Term, mut range: Range) -> Range {
+    #[inline]
+    pub(super) fn narrow_by_flags(&mut self, scope: Scope, term: Term, range: &mut Range) {
         for origin in self.origins(term) {
+            // A phi has no flags.
+            if self.function.kind(origin) == Kind::Phi {
+                continue;
+            }
             let narrower = range.intersect(&self.range_unless_poison(scope, origin, term));
-            if narrower != range && self.is_defined(scope, origin) {
-                range = narrower;
+            if narrower != *range && self.is_defined(scope, origin) {
+                *range = narrower;
             }
         }
         if self.shifts_by(term).into_iter().any(|shift| self.is_defined(scope, shift)) {
-            range = range.intersect(&Range::unsigned(0, u128::from(range.width()) - 1, range.width()));
+            *range = range.intersect(&Range::unsigned(0, u128::from(range.width()) - 1, range.width()));
         }
-        range
     }
 
+    #[inline(never)]
     fn range_unless_poison(&mut self, scope: Scope, origin: Value, term: Term) -> Range {
         let (definition, width) = (self.function.definition(origin), self.terms.width(term));
         let non_negative = Range::within(Sign::Signed, Some(0), None, width);

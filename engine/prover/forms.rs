@@ -57,7 +57,7 @@ impl Analysis<'_, '_> {
                 self.form(scope, self.terms.operand(term, 0), by)
             }
             Head::Sum | Head::Round(_, 1) | Head::Apply(Operator::Trunc) if self.as_round_number(atom).is_none() => {
-                let id = self.remembered(
+                let &id = self.remembered(
                     |prover| &mut prover.forms,
                     (scope, atom),
                     |this| this.numbers.intern(Number::atom(atom)),

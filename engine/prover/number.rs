@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::engine::Analysis;
 use crate::engine::int::Sign;
+use crate::engine::small::copied;
 use crate::engine::terms::Term;
 
 /// A term, read as unsigned or signed.
@@ -23,18 +24,22 @@ pub struct Number {
 impl Clone for Number {
     #[inline]
     fn clone(&self) -> Number {
-        Number { constant: self.constant, parts: SmallVec::from_slice(&self.parts) }
+        Number { constant: self.constant, parts: copied(&self.parts) }
     }
 }
 
 impl Number {
     /// A constant.
+    #[inline]
     pub fn constant(constant: i128) -> Number {
         Number { constant, parts: SmallVec::new() }
     }
 
+    #[inline]
     pub(crate) fn atom(atom: Atom) -> Number {
-        Number { constant: 0, parts: SmallVec::from_slice(&[(atom, 1)]) }
+        let mut number = Number::constant(0);
+        number.parts.push((atom, 1));
+        number
     }
 
     /// The value, if there are no terms.
@@ -59,20 +64,24 @@ impl Number {
     /// Adds `factor` times `other`.
     pub fn add(&mut self, factor: i128, other: &Number) -> Option<()> {
         self.constant = self.constant.checked_add(multiply(factor, other.constant)?)?;
-        for &(atom, coefficient) in &other.parts {
-            let at = self.parts.iter().position(|part| part.0 >= atom).unwrap_or(self.parts.len());
-            if self.parts.get(at).is_none_or(|part| part.0 != atom) {
-                self.parts.insert(at, (atom, 0));
-            }
-            self.parts[at].1 = self.parts[at].1.checked_add(multiply(factor, coefficient)?)?;
-            if self.parts[at].1 == 0 {
-                self.parts.remove(at);
+        let mut at = 0;
+        for &(atom, coefficient) in other.parts.iter().filter(|_| factor != 0) {
+            let coefficient = multiply(factor, coefficient)?;
+            at += self.parts[at..].iter().take_while(|part| part.0 < atom).count();
+            match self.parts.get_mut(at) {
+                None => self.parts.push((atom, coefficient)),
+                Some(part) if part.0 != atom => self.parts.insert(at, (atom, coefficient)),
+                Some(part) => match part.1.checked_add(coefficient)? {
+                    0 => drop(self.parts.remove(at)),
+                    total => part.1 = total,
+                },
             }
         }
         Some(())
     }
 
     /// `constant` plus multiples of numbers.
+    #[inline]
     pub fn sum(constant: i128, parts: &[(i128, &Number)]) -> Option<Number> {
         let mut total = Number::constant(constant);
         parts.iter().try_for_each(|(factor, part)| total.add(*factor, part))?;
@@ -94,16 +103,29 @@ pub(super) fn multiply(factor: i128, value: i128) -> Option<i128> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NumberId(pub(crate) u32);
 
-#[derive(Default)]
+/// Most numbers in rules are these constants, which have the first ids and need no search.
+const SMALL: std::ops::Range<i128> = -2..66;
+const SMALL_COUNT: usize = (SMALL.end - SMALL.start) as usize;
+
 pub(crate) struct Numbers(IndexSet<Number, FxBuildHasher>);
 
+impl Default for Numbers {
+    fn default() -> Self {
+        Numbers(SMALL.map(Number::constant).collect())
+    }
+}
+
 impl Numbers {
+    #[inline]
     pub(crate) fn intern(&mut self, number: Number) -> NumberId {
-        NumberId(self.0.insert_full(number).0 as u32)
+        match number.as_constant() {
+            Some(small) if SMALL.contains(&small) => NumberId((small - SMALL.start) as u32),
+            _ => NumberId(self.0.insert_full(number).0 as u32),
+        }
     }
 
     pub(crate) fn clear(&mut self) {
-        self.0.clear();
+        self.0.truncate(SMALL_COUNT);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::facts::{Fact, Facts};
+use super::facts::{Bearing, Fact, Facts};
 use super::number::{Number, NumberId, multiply};
 use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
@@ -44,9 +44,14 @@ impl Shift {
 
 impl Analysis<'_, '_> {
     /// The values that `term` may have in `scope`, by intervals alone. [`Self::tight_range`] tries harder.
+    #[inline]
     pub fn range(&mut self, scope: Scope, term: Term) -> Range {
+        *self.range_in_place(scope, term)
+    }
+
+    fn range_in_place(&mut self, scope: Scope, term: Term) -> &Range {
         if self.terms.head(term) == Head::Constant {
-            return self.terms[term].range;
+            return &self.terms[term].range;
         }
         self.remembered(
             |prover| &mut prover.ranges,
@@ -54,9 +59,10 @@ impl Analysis<'_, '_> {
             |this| this.terms[term].range,
             |this| {
                 // Lowering the guards first makes their flags known.
-                let facts = this.facts_about(scope, term);
+                let mut facts = Facts::new();
+                this.facts_about(scope, term, Bearing::Bounds, &mut facts);
                 let mut range = this.range_by_structure(scope, term).intersect(&this.terms[term].range);
-                range = this.narrow_by_flags(scope, term, range);
+                this.narrow_by_flags(scope, term, &mut range);
                 if this.may_have_exact_step(scope, term) {
                     range = this.narrow_by_direction(scope, term, range);
                 }
@@ -69,7 +75,7 @@ impl Analysis<'_, '_> {
     pub(super) fn interval(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
         let (mut low, mut high) = (Some(number.constant), Some(number.constant));
         for &((term, sign), coefficient) in &number.parts {
-            let (least, greatest) = self.range(scope, term).bounds(sign);
+            let (least, greatest) = self.range_in_place(scope, term).bounds(sign);
             let (least, greatest) = if coefficient > 0 { (Some(least), greatest) } else { (greatest, Some(least)) };
             let add = |total: Option<i128>, bound: Option<i128>| total?.checked_add(multiply(coefficient, bound?)?);
             (low, high) = (add(low, least), add(high, greatest));
@@ -114,7 +120,8 @@ impl Analysis<'_, '_> {
                 }
             },
             Head::Sum | Head::Apply(_) => {
-                let ranges: SmallVec<[Range; 3]> = operands.iter().map(|&operand| self.range(scope, operand)).collect();
+                let mut ranges = SmallVec::<[Range; 4]>::new();
+                operands.iter().for_each(|&operand| ranges.push(self.range(scope, operand)));
                 self.terms.range_given(term, &ranges)
             }
             Head::Constant | Head::First(..) | Head::VScale => Range::full(width),
@@ -128,6 +135,7 @@ impl Analysis<'_, '_> {
         Some(max.saturating_sub((self.setting(scope).completes == Some(id)).into()))
     }
 
+    #[inline(never)]
     fn range_of_phi(&mut self, scope: Scope, term: Term, phi: Value, from: &[Block]) -> Range {
         let (width, inputs) = (self.terms.width(term), self.function.definition(phi).operands);
         let Some(block) = self.function.block_of(phi).filter(|_| inputs.len() <= MAX_INPUTS) else {
@@ -174,7 +182,7 @@ impl Analysis<'_, '_> {
 
     /// Whether it is worth asking the rules if `term` wraps.
     pub(super) fn may_have_exact_step(&self, scope: Scope, term: Term) -> bool {
-        self.terms[term].recurs && (self.setting(scope).exhaustive || !self.origins(term).is_empty())
+        self.terms[term].recurs && (self.setting(scope).exhaustive || self.lowered.has_origins(term))
     }
 
     /// The true step of a recurrence that does not wrap under `sign`.
@@ -185,6 +193,7 @@ impl Analysis<'_, '_> {
     }
 
     /// A recurrence that does not wrap stays on one side of its start.
+    #[inline(never)]
     fn narrow_by_direction(&mut self, scope: Scope, term: Term, mut range: Range) -> Range {
         let Some(id) = self.loop_counted_by(term) else { return range };
         let Some(recurrence) = self.as_recurrence(id, term).filter(|found| self.is_invariant(id, found.step)) else {
@@ -210,6 +219,7 @@ impl Analysis<'_, '_> {
         range
     }
 
+    #[inline(never)]
     fn narrow_by_facts(&mut self, scope: Scope, term: Term, mut range: Range, facts: &Facts) -> Range {
         let sum = self.terms.linear(term);
         let mut excluded = SmallVec::<[Int; 2]>::new();
@@ -219,8 +229,8 @@ impl Analysis<'_, '_> {
                 if relational != fact.is_relational {
                     continue;
                 }
-                if relational && let Some(entry) = self.prover.ranges.get_mut(&(scope, term)) {
-                    entry.0 = range;
+                if relational {
+                    self.prover.ranges.improve((scope, term), range);
                 }
                 for allowed in self.allowed_by(scope, fact, &sum) {
                     match fact.comparison {
@@ -252,9 +262,12 @@ impl Analysis<'_, '_> {
             _ => None,
         };
         for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
-            let Some(shift) = Shift::between(sum, &self.terms.linear(side)) else { continue };
+            let is_alike = self.terms.head(side) != Head::Constant;
+            let Some(shift) = is_alike.then(|| Shift::between(sum, &self.terms.linear(side))).flatten() else { continue };
             if order.is_some() && !shift.offset.is_zero() && self.terms.head(side) == Head::Sum {
-                allowed.push(shift.of(self.narrow_by_flags(scope, side, Range::full(width))));
+                let mut unwrapped = Range::full(width);
+                self.narrow_by_flags(scope, side, &mut unwrapped);
+                allowed.push(shift.of(unwrapped));
             }
             // The last value of a finished loop was made from its limit, and says nothing new about that.
             let is_echo =

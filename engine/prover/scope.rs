@@ -1,16 +1,16 @@
 //! Scopes: sets of moments in a run, each described by a place and by guards that hold there.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::facts::Fact;
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Value};
-use crate::engine::terms::{Leaves, Term};
+use crate::engine::terms::Term;
 
 /// Guards further from the moment than this are not looked at.
-const MAX_GUARDS: usize = 40;
+pub(super) const MAX_GUARDS: usize = 40;
 
 /// A set of moments in the runs of a function. What is known in a scope is true at each of its moments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,24 +57,30 @@ pub struct Setting {
 /// Guards, newest first, as a list that scopes share.
 type Chain = u32;
 
-pub(super) type Stretch = std::ops::Range<usize>;
-
-#[derive(Clone, Default)]
-pub(super) struct ChainData {
-    /// What its newest guard says.
-    pub(super) own_facts: Option<Stretch>,
-    pub(super) all_facts: Option<(Stretch, Leaves)>,
-    /// The values that its newest guard shows not to be poison.
-    pub(super) defined: Option<SmallVec<[Value; 8]>>,
-    pub(super) has_cases: bool,
+/// The newest guard of a chain.
+pub(super) struct Link {
+    pub(super) parent: Chain,
+    guard: Guard,
+    /// The place that the guard speaks of, as in a [`Region`](crate::engine::terms::Region).
+    pub(super) place: u32,
+    /// The latest such place in the whole chain.
+    pub(super) latest: u32,
+    /// Where its facts start and end, once they are known.
+    pub(super) facts: Option<(u32, u32)>,
+    /// Where the values that it shows not to be poison start and end, once they are known.
+    pub(super) defined: Option<(u32, u32)>,
+    /// Whether the chain says where control came from at some join.
+    has_cases: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Scopes {
     settings: IndexSet<(Chain, Setting), FxBuildHasher>,
-    pub(super) chains: IndexMap<(Chain, Guard), ChainData, FxBuildHasher>,
-    at_block_start: FxHashMap<Block, Chain>,
+    pub(super) links: Vec<Link>,
+    chains: FxHashMap<(Chain, Guard), Chain>,
+    at_block_start: Vec<Option<Chain>>,
     pub(super) facts: Vec<Fact>,
+    pub(super) defined: Vec<Value>,
     /// What the user says of the arguments.
     root: Chain,
 }
@@ -82,33 +88,43 @@ pub(super) struct Scopes {
 impl Scopes {
     pub(super) fn clear(&mut self) {
         self.settings.clear();
+        self.links.clear();
         self.chains.clear();
         self.at_block_start.clear();
         self.facts.clear();
-        self.chains.insert((0, Guard::Anywhere), ChainData::default());
+        self.defined.clear();
+        let guard = Guard::Anywhere;
+        self.links.push(Link { parent: 0, guard, place: 0, latest: 0, facts: None, defined: None, has_cases: false });
         self.root = 0;
     }
 
-    fn push(&mut self, parent: Chain, guard: Guard) -> Chain {
-        let has_cases = self.chains[parent as usize].has_cases || matches!(guard, Guard::Came(..));
-        let entry = self.chains.entry((parent, guard));
-        let index = entry.index();
-        entry.or_insert_with(|| ChainData { has_cases, ..ChainData::default() });
-        index as Chain
+    fn push(&mut self, parent: Chain, guard: Guard, place: u32) -> Chain {
+        *self.chains.entry((parent, guard)).or_insert_with(|| {
+            let older = &self.links[parent as usize];
+            let (latest, has_cases) = (older.latest.max(place), older.has_cases || matches!(guard, Guard::Came(..)));
+            self.links.push(Link { parent, guard, place, latest, facts: None, defined: None, has_cases });
+            self.links.len() as Chain - 1
+        })
     }
 
     fn scope(&mut self, chain: Chain, setting: Setting) -> Scope {
         Scope(self.settings.insert_full((chain, setting)).0 as u32)
     }
 
+    #[inline]
     pub(super) fn chain(&self, scope: Scope) -> usize {
         self.settings[scope.0 as usize].0 as usize
     }
 
+    #[inline]
+    pub(super) fn has_cases(&self, scope: Scope) -> bool {
+        self.links[self.chain(scope)].has_cases
+    }
+
     /// The parent of a chain and its newest guard.
+    #[inline]
     pub(super) fn link(&self, chain: usize) -> (usize, Guard) {
-        let (&(parent, guard), _) = self.chains.get_index(chain).expect("chains are never removed");
-        (parent as usize, guard)
+        (self.links[chain].parent as usize, self.links[chain].guard)
     }
 
     /// A chain and its ancestors, newest first.
@@ -134,14 +150,33 @@ impl Analysis<'_, '_> {
 
     /// Takes `condition` to hold everywhere. It must be called before any scope is made.
     pub(crate) fn suppose(&mut self, condition: Term) {
-        self.prover.scopes.root = self.prover.scopes.push(self.prover.scopes.root, Guard::Given(condition));
+        self.prover.scopes.root = self.guarded(self.prover.scopes.root, Guard::Given(condition));
+    }
+
+    fn guarded(&mut self, chain: Chain, guard: Guard) -> Chain {
+        let inside = |block: Option<Block>| block.map_or(0, |block| self.region_of(block).first);
+        let place = match guard {
+            Guard::Anywhere => 0,
+            Guard::Edge(from, _) | Guard::Came(from, _) => inside(Some(from)),
+            Guard::Assumption(value) | Guard::Defined(value) => inside(self.function.block_of(value)),
+            Guard::Given(condition) | Guard::Past(condition) => self.terms[condition].region.first,
+        };
+        self.prover.scopes.push(chain, guard, place)
     }
 
     fn chain_at_start(&mut self, block: Block) -> Chain {
+        if self.prover.scopes.at_block_start.is_empty() {
+            self.prover.scopes.at_block_start.resize(self.function.blocks().len(), None);
+        }
+        self.prover.scopes.at_block_start[block.index()].unwrap_or_else(|| self.new_chain_at_start(block))
+    }
+
+    #[inline(never)]
+    fn new_chain_at_start(&mut self, block: Block) -> Chain {
         let mut unknown = SmallVec::<[Block; 16]>::new();
         let mut chain = self.prover.scopes.root;
         for above in std::iter::successors(Some(block), |&below| self.flow.immediate_dominator(below)) {
-            if let Some(&known) = self.prover.scopes.at_block_start.get(&above) {
+            if let Some(known) = self.prover.scopes.at_block_start[above.index()] {
                 chain = known;
                 break;
             }
@@ -154,7 +189,7 @@ impl Analysis<'_, '_> {
                     chain = self.past_edge(chain, above, next);
                 }
             }
-            self.prover.scopes.at_block_start.insert(next, chain);
+            self.prover.scopes.at_block_start[next.index()] = Some(chain);
         }
         chain
     }
@@ -162,13 +197,13 @@ impl Analysis<'_, '_> {
     fn past_assumptions(&mut self, chain: Chain, block: Block) -> Chain {
         // The call that ends a block has not returned on all of its edges.
         let calls = self.conduct.assumptions(block).iter().filter(|&&call| call != self.function.terminator(block));
-        calls.fold(chain, |chain, &call| self.prover.scopes.push(chain, Guard::Assumption(call)))
+        calls.fold(chain, |chain, &call| self.guarded(chain, Guard::Assumption(call)))
     }
 
     fn past_edge(&mut self, chain: Chain, from: Block, to: Block) -> Chain {
         let is_choice = self.function.successors(from).len() > 1
             && self.function.kind(self.function.terminator(from)) == Kind::Control;
-        if is_choice { self.prover.scopes.push(chain, Guard::Edge(from, to)) } else { chain }
+        if is_choice { self.guarded(chain, Guard::Edge(from, to)) } else { chain }
     }
 
     fn chain_on_edge(&mut self, from: Block, to: Block) -> Chain {
@@ -216,7 +251,7 @@ impl Analysis<'_, '_> {
         if self.function.kind(terminator) == Kind::Control
             && let Some(&tested) = self.function.definition(terminator).operands.first()
         {
-            chain = self.prover.scopes.push(chain, Guard::Defined(tested));
+            chain = self.guarded(chain, Guard::Defined(tested));
         }
         let steady = self.flow.runs_every_round(id, exit).then_some(id);
         self.prover.scopes.scope(chain, Setting { steady, whole_test: true, ..Self::plain_setting(exit, true) })
@@ -237,9 +272,9 @@ impl Analysis<'_, '_> {
             let scopes = &mut self.prover.scopes;
             let on_path: SmallVec<[usize; 8]> =
                 scopes.ancestors(own).take_while(|&link| link != common).take(12).collect();
-            chain = on_path.iter().rev().fold(chain, |chain, &link| scopes.push(chain, scopes.link(link).1));
+            chain = on_path.iter().rev().fold(chain, |chain, &link| scopes.push(chain, scopes.link(link).1, scopes.links[link].place));
         }
-        chain = self.prover.scopes.push(chain, guard);
+        chain = self.guarded(chain, guard);
         self.prover.scopes.scope(chain, setting)
     }
 

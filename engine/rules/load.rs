@@ -12,7 +12,7 @@ use super::hooks::Hooks;
 use super::pattern::{recurrence_shapes, scaled, shapes_of};
 use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View};
 use super::syntax::Sexp;
-use super::{Candidate, Conclusion, Merge, Place, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet, Type};
+use super::{Candidate, Conclusion, Merge, Place, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet, Trial, Type};
 use crate::engine::answer::Reason;
 use crate::engine::builtins;
 use crate::engine::terms::{Head, Shapes};
@@ -190,7 +190,6 @@ impl RuleSet {
             variables,
             plan: Plan { steps, premise_starts },
             results,
-            filter: None,
             assumes: false,
         });
         Ok(())
@@ -216,15 +215,19 @@ impl RuleSet {
         let filter = steps.iter().find_map(|step| {
             let (column, shapes) = match step {
                 Step::Unpack { subject, view: View::Operator(_, shapes), .. } => (*subject, *shapes),
-                Step::Base { builtin, given, .. } if builtin.instructions != 0 => (given[0], builtin.instructions),
+                Step::Unpack { subject, view: View::Recurrence { .. }, .. } => (*subject, recurrence_shapes()),
+                Step::IsLiteral { subject, .. } | Step::IsConstant { subject } => (*subject, Head::Constant.shape()),
+                Step::Equal { subject, value: Expr::Literal(..) } => (*subject, Head::Constant.shape()),
+                Step::Base { builtin, given, .. } if builtin.shapes != 0 => (given[0], builtin.shapes),
                 _ => return None,
             };
-            (usize::from(column) < self[relation].given).then_some((usize::from(column), shapes))
+            (usize::from(column) < self[relation].given).then_some((column, shapes))
         });
         if Some(relation) == self.hooks.value_term {
             self.ruled_instructions |= filter.map_or(Shapes::MAX, |filter| filter.1);
         }
-        self.relations[usize::from(relation.0)].rules.push(RuleId(self.rules.len() as u16));
+        let rule = RuleId(self.rules.len() as u16);
+        self.relations[usize::from(relation.0)].rules.push(Trial { rule, assumes, filter });
         self.rules.push(Rule {
             name: place.text().into(),
             doc: text.doc.0.to_string(),
@@ -234,7 +237,6 @@ impl RuleSet {
             variables,
             plan: Plan { steps, premise_starts },
             results,
-            filter,
             assumes,
         });
         Ok(())

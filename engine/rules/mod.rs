@@ -108,7 +108,7 @@ pub struct Relation {
     /// Where it is declared.
     pub place: Place,
     /// The rules that conclude it, in the order in which they are tried.
-    pub(crate) rules: Vec<RuleId>,
+    pub(crate) rules: Vec<Trial>,
     /// Whether a fact may rest on an assumption.
     pub(crate) may_assume: bool,
     /// Whether the absence of a fact shows that it is false.
@@ -152,8 +152,6 @@ pub struct Rule {
     pub(crate) plan: Plan,
     /// The registers that hold the new term, or the columns that are not given.
     pub(crate) results: Vec<Register>,
-    /// A given column, and the shapes of which it must have one.
-    pub(crate) filter: Option<(usize, Shapes)>,
     /// Whether a premise is `assume`, so that the rule is idle unless assumptions are allowed.
     pub(crate) assumes: bool,
 }
@@ -173,6 +171,16 @@ pub struct Variable {
     /// Its type.
     pub ty: Type,
     pub(crate) register: Register,
+}
+
+/// A rule in the list of its relation, with what shows at a glance that it cannot apply.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Trial {
+    pub(crate) rule: RuleId,
+    /// As [`Rule::assumes`].
+    pub(crate) assumes: bool,
+    /// A given column, and the shapes of which it must have one.
+    pub(crate) filter: Option<(Register, Shapes)>,
 }
 
 /// A rewrite in the index by root operator.

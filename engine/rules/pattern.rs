@@ -31,6 +31,7 @@ pub(super) fn recurrence_shapes() -> Shapes {
 /// The shapes of which a term needs one to match `pattern`, if any.
 pub(super) fn shapes_of(pattern: &Sexp) -> Option<Shapes> {
     match pattern.call() {
+        None if matches!(pattern.word(), Some("true" | "false")) => Some(Head::Constant.shape()),
         None => pattern.literal().map(|_| Head::Constant.shape()),
         Some(("constant", _)) => Some(Head::Constant.shape()),
         Some(("rec" | "affine", _)) => Some(recurrence_shapes()),

@@ -1,7 +1,5 @@
 //! What a rule is compiled to: steps over a frame of registers.
 
-use smallvec::SmallVec;
-
 use super::RelationId;
 use super::operators::Spelling;
 use crate::engine::builtins::Builtin;
@@ -22,10 +20,11 @@ pub(crate) const MAX_GIVEN: usize = 6;
 /// How many columns of a relation may be found.
 pub(crate) const MAX_FOUND: usize = 3;
 
-pub(crate) type Registers = SmallVec<[Register; 8]>;
+pub(crate) type Registers = Box<[Register]>;
 
 /// Computes one cell, or fails.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Expr {
     Register(Register),
     Cell(Cell),
@@ -74,6 +73,7 @@ pub(crate) enum Combine {
 
 /// One step of a plan. Results go to consecutive registers from `out`.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Step {
     Set {
         out: Register,

@@ -57,8 +57,8 @@ impl RuleSet {
         let mut next = 0;
         while let Some(&relation) = reached.get(next) {
             next += 1;
-            for &rule in &self[relation].rules {
-                self[rule].plan.each_step(false, &mut |step, _| match step {
+            for trial in &self[relation].rules {
+                self[trial.rule].plan.each_step(false, &mut |step, _| match step {
                     Step::Join { relation, .. } if !reached.contains(relation) => reached.push(*relation),
                     _ => {}
                 });

@@ -2,7 +2,7 @@
 
 use super::Frame;
 use crate::engine::Analysis;
-use crate::engine::builtins::{Arguments, Column, Tuples};
+use crate::engine::builtins::{Arguments, Column, Run};
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::operator::Operator;
 use crate::engine::prover::{Number, NumberId};
@@ -15,15 +15,15 @@ const MAX_HEIGHT: u16 = 200;
 
 impl Analysis<'_, '_> {
     /// The value of `expr`. There is none if widths do not agree, or a function is not defined at its arguments.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
         match expr {
             Expr::Register(register) => Some(frame[*register]),
-            Expr::Cell(cell) => Some(*cell),
             _ => self.compute(expr, frame),
         }
     }
 
+    #[inline]
     fn operand(&mut self, expr: &Expr, frame: &Frame) -> Option<Term> {
         let term = Term(self.evaluate(expr, frame)?);
         if self.terms[term].height >= MAX_HEIGHT {
@@ -35,44 +35,52 @@ impl Analysis<'_, '_> {
 
     fn compute(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
         match expr {
-            Expr::Register(_) | Expr::Cell(_) => self.evaluate(expr, frame),
+            Expr::Register(register) => Some(frame[*register]),
+            Expr::Cell(cell) => Some(*cell),
             Expr::WidthOf(term) => self.evaluate(term, frame).map(|term| self.terms.width(Term(term)).into()),
             Expr::Literal(value, width) => {
                 let width = self.evaluate(width, frame)? as Width;
                 Some(self.constant(Int::new(*value as u128, width)).0)
             }
-            Expr::Sum(constant, parts) => {
-                let mut total: Option<Linear> = None;
-                for (coefficient, part) in parts {
-                    let part = self.operand(part, frame)?;
-                    let width = self.terms.width(part);
-                    let total = total.get_or_insert_with(|| Linear::zero(width));
-                    (total.width == width).then(|| total.add(&self.terms, part, *coefficient as u128))?;
-                }
-                let mut total = total?;
-                total.add_constant(*constant as u128);
-                Some(self.sum(&total).0)
-            }
-            Expr::NumberSum(constant, parts) => {
-                let mut total = Number::constant(*constant);
-                for (coefficient, part) in parts {
-                    let part = NumberId(self.evaluate(part, frame)?);
-                    total.add(*coefficient, &self.numbers[part])?;
-                }
-                Some(self.numbers.intern(total).0)
-            }
+            Expr::Sum(constant, parts) => self.compute_sum(*constant, parts, frame).map(|term| term.0),
+            Expr::NumberSum(constant, parts) => self.compute_number(*constant, parts, frame).map(|number| number.0),
             Expr::Apply(spelling, arguments) => self.compute_operator(*spelling, arguments, frame).map(|term| term.0),
             Expr::Call(builtin, arguments) => {
-                let (mut given, mut found) = (Arguments::default(), Tuples::new());
+                let Run::Function(function) = builtin.run else { unreachable!("a relation is no expression") };
+                let mut given = Arguments::default();
                 for (cell, argument) in given.iter_mut().zip(arguments) {
                     *cell = self.evaluate(argument, frame)?;
                 }
-                (builtin.run)(self, &given, &mut found);
-                found.first().map(|tuple| tuple[0])
+                function(self, &given)
             }
         }
     }
 
+    #[inline(never)]
+    fn compute_sum(&mut self, constant: i128, parts: &[(i128, Expr)], frame: &Frame) -> Option<Term> {
+        let mut total = Linear::zero(0);
+        for (coefficient, part) in parts {
+            let part = self.operand(part, frame)?;
+            let width = self.terms.width(part);
+            (total.width == 0 || total.width == width).then_some(())?;
+            total.width = width;
+            total.add(&self.terms, part, *coefficient as u128);
+        }
+        total.add_constant(constant as u128);
+        Some(self.sum(&total))
+    }
+
+    #[inline(never)]
+    fn compute_number(&mut self, constant: i128, parts: &[(i128, Expr)], frame: &Frame) -> Option<NumberId> {
+        let mut total = Number::constant(constant);
+        for (coefficient, part) in parts {
+            let part = NumberId(self.evaluate(part, frame)?);
+            total.add(*coefficient, &self.numbers[part])?;
+        }
+        Some(self.numbers.intern(total))
+    }
+
+    #[inline(never)]
     fn compute_operator(&mut self, spelling: Spelling, mut arguments: &[Expr], frame: &Frame) -> Option<Term> {
         let mut sign = Sign::Unsigned;
         if let Spelling::Signed(_) = spelling {

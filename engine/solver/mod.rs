@@ -6,6 +6,8 @@
 mod assumptions;
 pub(crate) mod cycles;
 mod expressions;
+mod fold;
+mod frame;
 mod join;
 #[cfg(test)]
 mod naive;
@@ -21,7 +23,8 @@ use smallvec::SmallVec;
 
 pub(crate) use self::assumptions::AssumptionSets;
 use self::cycles::{Depth, Ticket};
-pub(crate) use self::join::Frame;
+pub(crate) use self::frame::Frame;
+use self::join::Waiting;
 use super::Analysis;
 use super::answer::RuleFault;
 use super::builtins::{Column, instruction_shape};
@@ -29,9 +32,9 @@ use super::int::Sign;
 use super::ir::Value;
 use super::operator::Operator;
 use super::prover::NumberId;
-use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN};
-use super::rules::{Merge, RelationId, Rule, RuleId, Type};
-use super::terms::Term;
+use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN, Register};
+use super::rules::{Merge, RelationId, RuleId, Type};
+use super::terms::{Shapes, Term};
 
 /// How many goals may be open at once.
 const MAX_OPEN_GOALS: usize = 200;
@@ -39,12 +42,21 @@ const MAX_OPEN_GOALS: usize = 200;
 /// How often the rules of a goal run if its facts are bounds that could keep narrowing.
 const MAX_PASSES: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Goal {
     pub(crate) given: [Cell; MAX_GIVEN],
     pub(crate) relation: RelationId,
     /// Whether its facts may rest on assumptions.
     pub(crate) assuming: bool,
+}
+
+// A derived hash would read the columns as a string of bytes.
+impl std::hash::Hash for Goal {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.given.iter().for_each(|&cell| state.write_u32(cell));
+        state.write_u16(self.relation.0);
+    }
 }
 
 /// The found columns of a fact.
@@ -74,10 +86,12 @@ pub(crate) struct Tables {
     rows: Relation<(u32, Row)>,
     /// The rules that are running, outermost first, each with the index of its goal.
     running: Vec<(RuleId, usize)>,
-    /// Partial solutions of the rules that are running.
+    /// Partial solutions of the rules that are running, which have come to a join.
+    waiting: Vec<Waiting>,
+    /// Solutions of the plans that are running.
     frames: Vec<Frame>,
-    /// Empty vectors for the left sides of joins.
-    spare_keys: Vec<Vec<(u32, u32)>>,
+    /// The left side of the latest join: the position of each partial solution, and the table that it names.
+    keyed: Relation<(u32, u32)>,
 }
 
 impl Default for Tables {
@@ -87,7 +101,8 @@ impl Default for Tables {
             rows: Relation::from_vec(Vec::new()),
             running: Vec::new(),
             frames: Vec::new(),
-            spare_keys: Vec::new(),
+            waiting: Vec::new(),
+            keyed: Relation::from_vec(Vec::new()),
         }
     }
 }
@@ -110,10 +125,9 @@ impl Tables {
 }
 
 impl Goal {
+    #[inline]
     pub(crate) fn new(relation: RelationId, cells: &[Cell], assuming: bool) -> Goal {
-        let mut given = [0; MAX_GIVEN];
-        given[..cells.len()].copy_from_slice(cells);
-        Goal { given, relation, assuming }
+        Goal { given: std::array::from_fn(|column| cells.get(column).copied().unwrap_or(0)), relation, assuming }
     }
 }
 
@@ -123,19 +137,21 @@ impl Analysis<'_, '_> {
         let Some(relation) = hook else { return SmallVec::new() };
         let goal = Goal::new(relation, given, assuming && self.rules[relation].may_assume);
         let table = self.demand(goal);
-        let rows: SmallVec<_> = self.tables.rows(table).collect();
-        self.trace_consulted(goal, &rows);
-        rows
+        self.trace_consulted(goal, table);
+        self.tables.rows(table).collect()
     }
 
     /// The first column of the first such fact that rests on no assumption.
+    #[inline]
     pub(crate) fn ask<T: Column>(&mut self, hook: Option<RelationId>, given: &[Cell]) -> Option<T> {
-        self.facts(hook, given, false).first().map(|row| T::from_cell(row.cells[0]))
+        let goal = Goal::new(hook?, given, false);
+        let table = self.demand(goal);
+        self.trace_consulted(goal, table);
+        self.tables.rows(table).next().map(|row| T::from_cell(row.cells[0]))
     }
 
     /// Derives the facts of `goal`, unless that is done or under way.
     fn demand(&mut self, goal: Goal) -> Table {
-        let relation = &self.rules[goal.relation];
         let entry = self.tables.goals.entry(goal);
         let (index, mut table) = (entry.index(), Table::default());
         if let indexmap::map::Entry::Occupied(known) = &entry {
@@ -146,7 +162,7 @@ impl Analysis<'_, '_> {
                 }
                 (table, Progress::Closed(ticket)) if self.cycles.reuse(ticket) => return table,
                 // Old facts are still true, but an old first fact would keep a better one out.
-                (old, _) if relation.merge != Merge::First => table = old,
+                (old, _) if self.rules[goal.relation].merge != Merge::First => table = old,
                 _ => {}
             }
         }
@@ -155,22 +171,45 @@ impl Analysis<'_, '_> {
         if self.cycles.depth() > MAX_OPEN_GOALS {
             self.starve();
         }
+        let table = self.derive(&goal, index, table);
+        self.tables.goals[index] = (table, Progress::Closed(self.cycles.close(outer)));
+        table
+    }
+
+    /// Runs the rules of an open goal, whose facts so far are in `table`, until they add nothing that was missed.
+    #[inline]
+    fn derive(&mut self, goal: &Goal, index: usize, mut table: Table) -> Table {
+        let relation = &self.rules[goal.relation];
         if goal.assuming && relation.merge == Merge::First {
-            table = self.demand(Goal { assuming: false, ..goal });
+            table = self.demand(Goal { assuming: false, ..*goal });
+            if table.length > 0 {
+                return table;
+            }
         }
-        let mut grown_by = None;
+        // No rule writes to the registers of the given columns, so one frame serves them all.
+        let mut frame = Frame::new(&goal.given);
+        let (mut grown_by, mut seen) = (None, (Register::MAX, 0));
         for pass in 1.. {
             let mut again = false;
-            for &rule in &relation.rules {
-                if relation.merge == Merge::First && table.length > 0 {
-                    again = false;
-                    break;
+            for trial in &relation.rules {
+                if (trial.assumes && !goal.assuming) || self.is_stopped(trial.rule) {
+                    continue;
                 }
-                if let Some(grown) = self.apply_rule(rule, &goal, index, table) {
-                    table = grown;
-                    self.tables.goals[index].0 = table;
-                    again |= self.cycles.changed();
-                    grown_by = Some(rule);
+                if let Some((column, needed)) = trial.filter {
+                    if seen.0 != column {
+                        seen = (column, self.shapes_in(relation.columns[usize::from(column)].1, frame[column]));
+                    }
+                    if seen.1 & needed == 0 {
+                        self.trace_mismatch(trial.rule, goal);
+                        continue;
+                    }
+                }
+                let Some(grown) = self.apply_rule(trial.rule, goal, index, &mut frame, table) else { continue };
+                (table, grown_by) = (grown, Some(trial.rule));
+                self.tables.goals[index].0 = table;
+                again |= self.cycles.changed();
+                if relation.merge == Merge::First {
+                    return table;
                 }
             }
             if let Some(rule) = grown_by.filter(|_| pass > 1) {
@@ -180,57 +219,50 @@ impl Analysis<'_, '_> {
                 break;
             }
         }
-        self.tables.goals[index] = (table, Progress::Closed(self.cycles.close(outer)));
         table
     }
 
-    /// Whether the given columns have the shapes that `rule` needs.
     #[inline]
-    fn may_match(&self, rule: &Rule, goal: &Goal) -> bool {
-        rule.filter.is_none_or(|(column, shapes)| {
-            let cell = goal.given[column];
-            shapes
-                & match self.rules[goal.relation].columns[column].1 {
-                    Type::Term => self.terms[Term(cell)].shapes,
-                    _ => instruction_shape(self.function.definition(Value(cell))),
-                }
-                != 0
-        })
+    fn shapes_in(&self, ty: Type, cell: Cell) -> Shapes {
+        match ty {
+            Type::Term => self.terms[Term(cell)].shapes,
+            _ => instruction_shape(self.function.definition(Value(cell))),
+        }
     }
 
     /// Runs one rule for `goal`. Returns the goal's table if that has changed.
     #[inline]
-    fn apply_rule(&mut self, id: RuleId, goal: &Goal, index: usize, table: Table) -> Option<Table> {
-        let rule = &self.rules[id];
-        if (rule.assumes && !goal.assuming) || self.is_stopped(id) {
-            return None;
-        }
-        if !self.may_match(rule, goal) {
-            self.trace_mismatch(id, goal);
-            return None;
-        }
-        let merge = self.rules[goal.relation].merge;
-        let first = self.tables.frames.len();
+    fn apply_rule(&mut self, id: RuleId, goal: &Goal, index: usize, frame: &mut Frame, table: Table) -> Option<Table> {
+        let (rule, first) = (&self.rules[id], self.tables.frames.len());
         self.tables.running.push((id, index));
         self.watch_depth();
         self.trace_begin(id, Some(goal));
-        self.solve(&rule.plan, &mut Frame::new(&goal.given), goal.assuming, merge == Merge::First);
-        self.trace_end(first);
+        (frame.assumed, frame.support) = (0, 0);
+        if self.rules[goal.relation].merge == Merge::First {
+            let found = self.first_solution(&rule.plan, frame, goal.assuming);
+            self.trace_first(found.then_some(frame));
+            self.tables.running.pop();
+            return found.then(|| self.tables.publish(&[frame.row(&rule.results)]));
+        }
+        self.all_solutions(&rule.plan, frame, goal.assuming);
+        self.trace_all(first);
         self.tables.running.pop();
         if self.tables.frames.len() == first {
             return None;
         }
-        let derived: SmallVec<[Row; 4]> =
-            self.tables.frames.drain(first..).map(|frame| frame.row(&rule.results)).collect();
+        let mut derived = SmallVec::<[Row; 4]>::new();
+        self.tables.frames[first..].iter().for_each(|frame| derived.push(frame.row(&rule.results)));
+        self.tables.frames.truncate(first);
         self.merge_rows(goal.relation, table, &derived)
     }
 
     fn merge_rows(&mut self, relation: RelationId, table: Table, derived: &[Row]) -> Option<Table> {
         let relation = &self.rules[relation];
         match relation.merge {
-            Merge::First => Some(self.tables.publish(&derived[..1])),
-            Merge::All if table.length == 0 && derived.len() == 1 => Some(self.tables.publish(derived)),
-            Merge::All => {
+            _ if table.length == 0 && derived.len() == 1 && self.is_ranked(relation, derived[0]) => {
+                Some(self.tables.publish(derived))
+            }
+            Merge::All | Merge::First => {
                 let all = Relation::from_iter(self.tables.rows(table)).merge(Relation::from_vec(derived.to_vec()));
                 (all.len() > table.length as usize).then(|| self.tables.publish(&all))
             }
@@ -242,6 +274,13 @@ impl Analysis<'_, '_> {
                 (Some(best) != old).then(|| self.tables.publish(&[best]))
             }
         }
+    }
+
+    /// Whether `row` can be compared with others, if the relation keeps the least or the greatest.
+    fn is_ranked(&self, relation: &super::rules::Relation, row: Row) -> bool {
+        relation.merge == Merge::All
+            || relation.columns[relation.given].1 == Type::Term
+            || self.numbers[NumberId(row.cells[0])].as_constant().is_some()
     }
 
     /// The least or the greatest of some terms or constant numbers.
@@ -273,11 +312,11 @@ impl Analysis<'_, '_> {
 
     /// What the rewrite makes of `term`, if it applies.
     pub(crate) fn run_rewrite(&mut self, id: RuleId, term: Term) -> Option<Term> {
-        let (rule, first) = (&self.rules[id], self.tables.frames.len());
+        let (rule, mut frame) = (&self.rules[id], Frame::new(&[term.0]));
         self.trace_begin(id, None);
-        self.solve(&rule.plan, &mut Frame::new(&[term.0]), false, true);
-        self.trace_end(first);
-        self.tables.frames.drain(first..).next().map(|frame| Term(frame.row(&rule.results).cells[0]))
+        let found = self.first_solution(&rule.plan, &mut frame, false);
+        self.trace_first(found.then_some(&frame));
+        found.then(|| Term(frame[rule.results[0]]))
     }
 
     #[inline]

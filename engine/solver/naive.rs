@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 
 use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
-use crate::engine::builtins::Tuples;
+use crate::engine::builtins::{Run, Tuples};
 use crate::engine::prover::NumberId;
 use crate::engine::rules::plan::{Combine, Plan, Register, Step, View};
 use crate::engine::rules::{Merge, Type};
@@ -81,7 +81,7 @@ impl Naive<'_, '_, '_> {
         if goal.assuming && relation.merge == Merge::First {
             derived = self.read(Goal { assuming: false, ..goal }, mode);
         }
-        for (_, rule) in rules.rules().filter(|(id, _)| relation.rules.contains(id)) {
+        for rule in relation.rules.iter().map(|trial| &rules[trial.rule]) {
             let solutions = self.solve(&rule.plan.steps, Frame::new(&goal.given), mode);
             derived.extend(solutions.iter().map(|frame| frame.row(&rule.results)));
         }
@@ -116,7 +116,7 @@ impl Naive<'_, '_, '_> {
     }
 
     fn outcomes(&mut self, step: &Step, mut frame: Frame, mode: Mode) -> Vec<Frame> {
-        let with = |mut frame: Frame, out: Register, cells: &[u32]| {
+        let with = |mut frame: Frame, out: Register, cells: &[u32; 3]| {
             frame.write(out, cells);
             frame
         };
@@ -132,7 +132,11 @@ impl Naive<'_, '_, '_> {
                 rows.into_iter().map(join).collect()
             }
             Step::Base { builtin, given, out } => {
-                (builtin.run)(self.analysis, &frame.read(given), &mut tuples);
+                match builtin.run {
+                    Run::Test(holds) => tuples.extend(holds(self.analysis, &frame.read(given)).then_some([0; 3])),
+                    Run::Relation(find) => find(self.analysis, &frame.read(given), &mut tuples),
+                    Run::Function(_) => unreachable!("a function is no premise"),
+                }
                 tuples.iter().map(|tuple| with(frame, *out, tuple)).collect()
             }
             Step::Unpack { subject, view, out } => {
@@ -162,7 +166,7 @@ impl Naive<'_, '_, '_> {
                     None => vec![frame],
                     Some((Combine::Same, ..)) if BTreeSet::from_iter(&items).len() > 1 => Vec::new(),
                     Some((how, _, out)) => {
-                        Vec::from_iter(self.analysis.combine(how, &items).map(|total| with(frame, out, &[total])))
+                        Vec::from_iter(self.analysis.combine(how, &items).map(|total| with(frame, out, &[total, 0, 0])))
                     }
                 }
             }

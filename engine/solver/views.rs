@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Frame;
 use crate::engine::Analysis;
 use crate::engine::builtins::Tuples;
-use crate::engine::int::{Int, Sign, mask};
+use crate::engine::int::{Int, Sign, Width, mask};
 use crate::engine::ir::Loop;
 use crate::engine::operator::Operator;
 use crate::engine::rules::operators::Spelling;
@@ -36,6 +36,7 @@ impl Analysis<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn unpack_sum(&mut self, term: Term, view: View, found: &mut Tuples) {
         let Linear { width, constant, parts } = self.terms.linear(term);
         let negated = matches!(view, View::Summand { negated: true, .. } | View::Atom { negated: true });
@@ -58,50 +59,50 @@ impl Analysis<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn unpack_operator(&mut self, term: Term, spelling: Spelling, found: &mut Tuples) {
         let width = self.terms.width(term);
-        let mut members = SmallVec::<[(Sign, Operands); 2]>::new();
-        for node in self.terms.members(term) {
+        // Splitting a member makes terms, so the members are found anew for each.
+        for position in 0.. {
+            let Some(node) = self.terms.member(term, position) else { break };
             if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.head == Head::Apply(spelling.operator(sign))) {
-                members.push((sign, node.children.iter().map(|&child| self.terms[child.into()].normal).collect()));
+                let mut operands = Operands::new();
+                node.children.iter().for_each(|&child| operands.push(self.terms[child.into()].normal));
+                self.split(spelling, sign, width, &operands, found);
             }
         }
         if spelling.operator(Sign::Unsigned) == Operator::Mul
-            && self.terms.head(term) == Head::Sum
-            && let linear = self.terms.linear(term)
-            && let (0, &[(atom, coefficient)]) = (linear.constant, &linear.parts[..])
+            && let Some((atom, coefficient)) = self.terms.as_multiple(term)
         {
-            let mut factors = Operands::from_slice(&[self.constant(Int::new(coefficient, width))]);
+            let mut factors = Operands::from_slice(&[self.constant(coefficient)]);
             factors.extend(self.terms.factors(atom));
-            members.push((Sign::Unsigned, factors));
+            self.split(spelling, Sign::Unsigned, width, &factors, found);
         }
-        for (sign, operands) in members {
-            let operator = spelling.operator(sign);
-            let mut emit = |first: u32, second: u32| {
-                found.push(if let Spelling::Signed(_) = spelling {
-                    [sign as u32, first, second]
-                } else {
-                    [first, second, 0]
-                });
-            };
-            match operands[..] {
-                [only] => emit(only.0, width.into()),
-                [left, right] => {
-                    emit(left.0, right.0);
-                    if operator.commutes() && left != right {
-                        emit(right.0, left.0);
-                    }
+    }
+
+    /// Every way to see `operands` as the arguments of a pattern.
+    fn split(&mut self, spelling: Spelling, sign: Sign, width: Width, operands: &[Term], found: &mut Tuples) {
+        let operator = spelling.operator(sign);
+        let mut emit = |first: u32, second: u32| {
+            found.push(if let Spelling::Signed(_) = spelling { [sign as u32, first, second] } else { [first, second, 0] });
+        };
+        match *operands {
+            [only] => emit(only.0, width.into()),
+            [left, right] => {
+                emit(left.0, right.0);
+                if operator.commutes() && left != right {
+                    emit(right.0, left.0);
                 }
-                [condition, yes, no] if operator == Operator::Select => found.push([condition.0, yes.0, no.0]),
-                _ if operands.len() > MAX_SPLITS => {}
-                _ => {
-                    for index in 0..if operator.commutes() { operands.len() } else { 1 } {
-                        let mut rest = operands.clone();
-                        let (one, rest) = (rest.remove(index), self.make(operator, width, &rest));
-                        emit(one.0, rest.0);
-                        if operator.commutes() {
-                            emit(rest.0, one.0);
-                        }
+            }
+            [condition, yes, no] if operator == Operator::Select => found.push([condition.0, yes.0, no.0]),
+            _ if operands.len() > MAX_SPLITS => {}
+            _ => {
+                for index in 0..if operator.commutes() { operands.len() } else { 1 } {
+                    let mut rest = Operands::from_slice(operands);
+                    let (one, rest) = (rest.remove(index), self.make(operator, width, &rest));
+                    emit(one.0, rest.0);
+                    if operator.commutes() {
+                        emit(rest.0, one.0);
                     }
                 }
             }

@@ -1,5 +1,7 @@
 //! Class data: what is true of a term wherever it can be evaluated.
 
+use std::hash::BuildHasher;
+
 use egg::{Analysis, DidMerge, EGraph, Id};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -42,6 +44,9 @@ pub(crate) struct ClassData {
     pub(crate) shapes: Shapes,
     /// The shapes of all its proper subterms.
     pub(crate) shapes_inside: Shapes,
+    /// A digest of its summands without the constant, which is linear in them: that of a difference is the difference
+    /// of the digests, modulo 2 to the width.
+    pub(crate) digest: u64,
     pub(crate) height: u16,
     /// Whether a [`Head::Round`] is a summand, or a factor of one.
     pub(crate) recurs: bool,
@@ -86,16 +91,35 @@ pub(crate) struct Classes {
 impl Classes {
     #[inline]
     pub(super) fn pack(&mut self, value: Int) -> Packed {
-        match i32::try_from(value.signed()).ok().and_then(|small| small.checked_mul(2)) {
-            Some(doubled) => Packed(doubled),
-            None => Packed(self.large_numbers.insert_full(value.signed()).0 as i32 * 2 + 1),
+        match value.signed() {
+            small @ -0x4000_0000..0x4000_0000 => Packed(small as i32 * 2),
+            large => self.pack_large(large),
         }
+    }
+
+    #[inline(never)]
+    fn pack_large(&mut self, value: i128) -> Packed {
+        Packed(self.large_numbers.insert_full(value).0 as i32 * 2 + 1)
     }
 
     #[inline]
     pub(super) fn unpack(&self, Packed(code): Packed, width: Width) -> Int {
         let value = if code & 1 == 0 { (code >> 1).into() } else { self.large_numbers[code as usize >> 1] };
         Int::new(value as u128, width)
+    }
+
+    fn digest_of(&self, node: &Node, id: Id) -> u64 {
+        let summand = |(&atom, &coefficient): (&Id, &Packed)| {
+            (self.unpack(coefficient, node.width).unsigned() as u64).wrapping_mul(self.data[usize::from(atom)].digest)
+        };
+        match node.head {
+            Head::Constant => 0,
+            Head::Sum => node.children.iter().zip(&node.numbers[1..]).map(summand).fold(0, u64::wrapping_add),
+            _ => {
+                let scattered = FxBuildHasher.hash_one(id);
+                scattered.wrapping_mul(scattered.rotate_left(31)).rotate_left(29) | 1
+            }
+        }
     }
 
     /// The range of a node whose children have these ranges.
@@ -140,6 +164,7 @@ impl Analysis<Node> for Classes {
             leaves: leaf.leaves,
             shapes: node.head.shape(),
             shapes_inside: 0,
+            digest: classes.digest_of(node, id),
             height: 0,
             recurs: matches!(node.head, Head::Round(..)),
             tangled: matches!(node.head, Head::Round(..)) || (node.head == Head::Sum && node.children.len() > 1),

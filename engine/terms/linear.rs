@@ -76,6 +76,21 @@ impl Terms {
         linear
     }
 
+    /// How many summands `term` has, counting a constant that is not zero.
+    pub(crate) fn summands(&self, term: Term) -> usize {
+        let node = self.node(term);
+        match node.head {
+            Head::Constant | Head::Sum => node.children.len() + usize::from(!self.number(node, 0).is_zero()),
+            _ => 1,
+        }
+    }
+
+    /// The atom and the coefficient of a sum that has nothing else.
+    pub(crate) fn as_multiple(&self, term: Term) -> Option<(Term, Int)> {
+        let node = self.node(term);
+        (node.head == Head::Sum && self.summands(term) == 1).then(|| (node.children[0].into(), self.number(node, 1)))
+    }
+
     /// The factors of an atom.
     pub(crate) fn factors(&self, atom: Term) -> Operands {
         if self.head(atom) == Head::Apply(Operator::Mul) { self.operands(atom) } else { Operands::from_slice(&[atom]) }

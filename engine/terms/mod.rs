@@ -18,7 +18,6 @@ use smallvec::SmallVec;
 
 pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
 pub(crate) use self::linear::Linear;
-use self::node::Packed;
 pub(crate) use self::node::{Head, Node, Shapes};
 pub(crate) use self::recurrence::Recurrence;
 pub(crate) use self::substitute::Replacement;
@@ -57,7 +56,7 @@ pub(crate) type Operands = SmallVec<[Term; 4]>;
 pub(crate) struct Terms {
     egraph: EGraph<Node, class::Classes>,
     /// Most requests are for constants and leaves, which this finds without building a node.
-    childless: FxHashMap<(Head, Width, Packed), Term>,
+    childless: FxHashMap<u64, Term>,
 }
 
 impl Default for Terms {
@@ -136,6 +135,16 @@ impl Terms {
         std::iter::once(normal).chain(others)
     }
 
+    /// One of [`Self::members`].
+    #[inline]
+    pub(crate) fn member(&self, term: Term, position: usize) -> Option<&Node> {
+        match position {
+            0 => Some(self.node(term)),
+            _ if self[term].merged => self.members(term).nth(position),
+            _ => None,
+        }
+    }
+
     fn is_below(node: &Node, term: Term) -> bool {
         node.children.iter().all(|&child| Term::from(child) < term)
     }
@@ -143,7 +152,7 @@ impl Terms {
     #[inline]
     pub(crate) fn constant(&mut self, value: Int) -> Term {
         let number = self.egraph.analysis.pack(value);
-        let key = (Head::Constant, value.width(), number);
+        let key = Head::Constant.code(value.width()) | u64::from(number.0 as u32);
         self.childless.get(&key).copied().unwrap_or_else(|| {
             let mut node = Node::new(Head::Constant, value.width(), &[]);
             node.numbers.push(number);
@@ -151,20 +160,21 @@ impl Terms {
         })
     }
 
-    /// The term for a node without children, if it has been added.
+    /// The term for a value or the number of a round, if it has been added.
     #[inline]
     pub(crate) fn leaf(&self, head: Head, width: Width) -> Option<Term> {
-        self.childless.get(&(head, width, Packed(0))).copied()
+        self.childless.get(&head.code(width)).copied()
     }
 
     pub(crate) fn add_leaf(&mut self, head: Head, width: Width, data: LeafData) -> Term {
         self.egraph.analysis.next_leaf = Some(data);
-        let term = self.add_childless((head, width, Packed(0)), Node::new(head, width, &[]));
+        let term = self.add_childless(head.code(width), Node::new(head, width, &[]));
         self.egraph.analysis.next_leaf = None;
         term
     }
 
-    fn add_childless(&mut self, key: (Head, Width, Packed), node: Node) -> Term {
+    #[inline(never)]
+    fn add_childless(&mut self, key: u64, node: Node) -> Term {
         let term = self.add(node).0;
         self.childless.insert(key, term);
         term

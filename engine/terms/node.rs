@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use crate::engine::int::Width;
 use crate::engine::ir::{Loop, Value};
 use crate::engine::operator::Operator;
+use crate::engine::small::copied;
 
 /// What a node computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,9 +31,8 @@ pub(crate) type Shapes = u64;
 
 impl Head {
     #[inline]
-    pub(crate) fn shape(self) -> Shapes {
+    pub(crate) const fn shape(self) -> Shapes {
         use Operator::*;
-        let by_sign = |first: u32, sign| first + sign as u32;
         1 << match self {
             Head::Constant => 0,
             Head::Leaf(_) => 1,
@@ -40,14 +40,14 @@ impl Head {
             Head::Round(..) => 3,
             Head::Sum | Head::Apply(Add) => 4,
             Head::Apply(Mul) => 5,
-            Head::Apply(Div(sign)) => by_sign(6, sign),
-            Head::Apply(Rem(sign)) => by_sign(8, sign),
-            Head::Apply(Min(sign)) => by_sign(10, sign),
-            Head::Apply(Max(sign)) => by_sign(12, sign),
-            Head::Apply(Shr(sign)) => by_sign(14, sign),
-            Head::Apply(Extend(sign)) => by_sign(16, sign),
-            Head::Apply(Less(sign)) => by_sign(18, sign),
-            Head::Apply(AtMost(sign)) => by_sign(20, sign),
+            Head::Apply(Div(sign)) => 6 + sign as u32,
+            Head::Apply(Rem(sign)) => 8 + sign as u32,
+            Head::Apply(Min(sign)) => 10 + sign as u32,
+            Head::Apply(Max(sign)) => 12 + sign as u32,
+            Head::Apply(Shr(sign)) => 14 + sign as u32,
+            Head::Apply(Extend(sign)) => 16 + sign as u32,
+            Head::Apply(Less(sign)) => 18 + sign as u32,
+            Head::Apply(AtMost(sign)) => 20 + sign as u32,
             Head::Apply(MinSeq) => 22,
             Head::Apply(And) => 23,
             Head::Apply(Or) => 24,
@@ -64,6 +64,21 @@ impl Head {
             Head::Apply(Pow) => 35,
         }
     }
+
+    /// A number for the head at a width. Only heads of the kind [`Head::First`] may share one.
+    #[inline]
+    pub(super) fn code(self, width: Width) -> u64 {
+        let (kind, detail) = match self {
+            Head::Constant => (0, 0),
+            Head::Leaf(value) => (1, value.0),
+            Head::First(value, _) => (2, value.0),
+            Head::VScale => (3, 0),
+            Head::Sum => (4, 0),
+            Head::Apply(_) => (5, self.shape().trailing_zeros()),
+            Head::Round(id, degree) => (6 + u64::from(degree), id.0),
+        };
+        kind << 40 | u64::from(width) << 32 | u64::from(detail)
+    }
 }
 
 /// A number in 32 bits: a small one itself, or the index of a large one in a table.
@@ -71,7 +86,7 @@ impl Head {
 pub(crate) struct Packed(pub(super) i32);
 
 /// An e-node. Flags are not part of it.
-#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Node {
     pub(crate) head: Head,
     pub(crate) width: Width,
@@ -91,7 +106,16 @@ impl Node {
 impl Clone for Node {
     #[inline]
     fn clone(&self) -> Node {
-        Node { children: SmallVec::from_slice(&self.children), numbers: SmallVec::from_slice(&self.numbers), ..*self }
+        Node { children: copied(&self.children), numbers: copied(&self.numbers), ..*self }
+    }
+}
+
+impl std::hash::Hash for Node {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.head.code(self.width));
+        self.children.iter().for_each(|&child| state.write_usize(child.into()));
+        self.numbers.iter().for_each(|number| state.write_i32(number.0));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::engine::builtins::Datum;
 use crate::engine::ir::Value;
 use crate::engine::rules::plan::{Cell, Plan, Step};
 use crate::engine::rules::{RuleId, Type};
-use crate::engine::solver::{Frame, Goal, Row};
+use crate::engine::solver::{Frame, Goal, Row, Table};
 use crate::engine::terms::{Node, Term};
 
 /// A trace, and what is under way.
@@ -166,8 +166,14 @@ impl Analysis<'_, '_> {
 
     /// Records the outcome of the running rule, whose solutions are the frames from `first` on.
     #[inline]
-    pub(crate) fn trace_end(&mut self, first: usize) {
+    pub(crate) fn trace_all(&mut self, first: usize) {
         self.record_with(|this, recorder| this.record_outcome(recorder, &this.tables.frames[first..]));
+    }
+
+    /// Records the outcome of the running rule, of which one solution was wanted.
+    #[inline]
+    pub(crate) fn trace_first(&mut self, solution: Option<&Frame>) {
+        self.record_with(|this, recorder| this.record_outcome(recorder, solution.copied().as_slice()));
     }
 
     fn record_outcome(&self, recorder: &mut Recorder, solutions: &[Frame]) {
@@ -276,9 +282,9 @@ impl Analysis<'_, '_> {
     }
 
     #[inline]
-    pub(crate) fn trace_consulted(&mut self, goal: Goal, rows: &[Row]) {
+    pub(crate) fn trace_consulted(&mut self, goal: Goal, table: Table) {
         self.record_with(|this, recorder| {
-            let facts = rows.iter().map(|&row| this.fact(goal, row));
+            let facts = this.tables.rows(table).map(|row| this.fact(goal, row));
             match recorder.used.last_mut() {
                 Some(used) => used.extend(facts.map(Support::Consulted)),
                 None => recorder.trace.answers.extend(facts),
