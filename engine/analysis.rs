@@ -71,8 +71,13 @@ impl<'r> Analyzer<'r> {
 
     /// The answers for `function`, whose control flow is `flow`.
     pub fn analyze(&mut self, function: &Function, flow: &Flow, request: &Request) -> Answers {
-        let mut analysis =
-            Analysis::with_storage(self.rules, function, flow, &request.assumptions, self.storage.take().unwrap_or_default());
+        let mut analysis = Analysis::with_storage(
+            self.rules,
+            function,
+            flow,
+            &request.assumptions,
+            self.storage.take().unwrap_or_default(),
+        );
         let mut answers = analysis.answers_without_formulas(request.detail);
         let Analysis { formulas, lowered, prover, numbers, tables, .. } = analysis;
         self.storage = Some(Storage { lowered, prover, numbers, tables });

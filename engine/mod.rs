@@ -17,8 +17,8 @@ mod prover;
 mod query;
 pub mod range;
 pub mod rules;
-mod solver;
 mod small;
+mod solver;
 mod terms;
 pub mod transform;
 

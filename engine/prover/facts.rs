@@ -212,7 +212,14 @@ impl Analysis<'_, '_> {
                 }
                 Head::Apply(comparison) if comparison.compares() => {
                     let is_relational = operands.iter().all(|&side| self.terms.head(side) != Head::Constant);
-                    let fact = Fact { comparison, left: operands[0], right: operands[1], is_relational, leaves, bounded: [0; 4] };
+                    let fact = Fact {
+                        comparison,
+                        left: operands[0],
+                        right: operands[1],
+                        is_relational,
+                        leaves,
+                        bounded: [0; 4],
+                    };
                     found.push(fact);
                     found.extend(self.without_extensions(fact));
                     found.extend(self.about_dividend(fact));

@@ -19,10 +19,10 @@ mod scope;
 mod search;
 
 pub(crate) use self::divisors::gcd;
+use self::memo::Memo;
 pub(crate) use self::number::{Atom, Numbers};
 pub use self::number::{Number, NumberId};
 pub use self::scope::{Guard, Scope, Setting};
-use self::memo::Memo;
 use super::range::Range;
 use super::terms::Term;
 

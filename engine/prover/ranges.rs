@@ -263,7 +263,9 @@ impl Analysis<'_, '_> {
         };
         for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
             let is_alike = self.terms.head(side) != Head::Constant;
-            let Some(shift) = is_alike.then(|| Shift::between(sum, &self.terms.linear(side))).flatten() else { continue };
+            let Some(shift) = is_alike.then(|| Shift::between(sum, &self.terms.linear(side))).flatten() else {
+                continue;
+            };
             if order.is_some() && !shift.offset.is_zero() && self.terms.head(side) == Head::Sum {
                 let mut unwrapped = Range::full(width);
                 self.narrow_by_flags(scope, side, &mut unwrapped);

@@ -272,7 +272,10 @@ impl Analysis<'_, '_> {
             let scopes = &mut self.prover.scopes;
             let on_path: SmallVec<[usize; 8]> =
                 scopes.ancestors(own).take_while(|&link| link != common).take(12).collect();
-            chain = on_path.iter().rev().fold(chain, |chain, &link| scopes.push(chain, scopes.link(link).1, scopes.links[link].place));
+            chain = on_path
+                .iter()
+                .rev()
+                .fold(chain, |chain, &link| scopes.push(chain, scopes.link(link).1, scopes.links[link].place));
         }
         chain = self.guarded(chain, guard);
         self.prover.scopes.scope(chain, setting)

@@ -64,7 +64,8 @@ impl Analysis<'_, '_> {
     #[inline(always)]
     fn solve(&mut self, run: &Run, frame: &mut Frame) -> bool {
         let first = self.tables.waiting.len();
-        self.extend(run, 0, frame) == Search::Found || (self.tables.waiting.len() > first && self.join(run, first, frame))
+        self.extend(run, 0, frame) == Search::Found
+            || (self.tables.waiting.len() > first && self.join(run, first, frame))
     }
 
     /// Joins the partial solutions that wait from `first` on, and goes on until none waits. Returns whether `frame` is
@@ -87,7 +88,8 @@ impl Analysis<'_, '_> {
             }
             start = tables.waiting.len();
             let facts = tables.rows.extend_with(|&(_, table): &(u32, u32)| table);
-            for &(index, row) in Relation::from_leapjoin(&tables.keyed, facts, |&(index, _), &row| (index, row)).iter() {
+            for &(index, row) in Relation::from_leapjoin(&tables.keyed, facts, |&(index, _), &row| (index, row)).iter()
+            {
                 *frame = self.tables.waiting[index as usize].frame;
                 if self.trace.is_some() {
                     frame.support = self.trace_fact(frame.support, self.goal_of(run, *relation, given, frame), row);

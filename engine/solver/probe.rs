@@ -81,8 +81,8 @@ impl Analysis<'_, '_> {
         let solve = |this: &mut Self| {
             let first = this.tables.frames.len();
             traced_as.into_iter().for_each(|rule| this.trace_begin(rule, Some(&goal)));
-            this.solve(plan, &mut Frame::new(&goal.given), goal.assuming, false);
-            traced_as.into_iter().for_each(|_| this.trace_end(first));
+            this.all_solutions(plan, &mut Frame::new(&goal.given), goal.assuming);
+            traced_as.into_iter().for_each(|_| this.trace_all(first));
             this.tables.frames.drain(first..).map(|frame| frame.row(results)).collect()
         };
         self.within_budget(None, solve).0

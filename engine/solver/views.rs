@@ -84,7 +84,11 @@ impl Analysis<'_, '_> {
     fn split(&mut self, spelling: Spelling, sign: Sign, width: Width, operands: &[Term], found: &mut Tuples) {
         let operator = spelling.operator(sign);
         let mut emit = |first: u32, second: u32| {
-            found.push(if let Spelling::Signed(_) = spelling { [sign as u32, first, second] } else { [first, second, 0] });
+            found.push(if let Spelling::Signed(_) = spelling {
+                [sign as u32, first, second]
+            } else {
+                [first, second, 0]
+            });
         };
         match *operands {
             [only] => emit(only.0, width.into()),

@@ -9,7 +9,7 @@ use crate::engine::int::Sign::{Signed, Unsigned};
 use crate::engine::int::{Int, MAX_WIDTH, Width};
 use crate::engine::ir::{Definition, Flags, Loop, Op, Type, Value};
 use crate::engine::operator::Operator;
-use crate::llvm::lexer::is_name_byte;
+use crate::llvm::bytes::is_name_byte;
 use crate::report::notation::spelling;
 
 /// What LLVM says of the loops of one function.

@@ -1,6 +1,7 @@
 //! The attributes of functions, calls, parameters and results. One that is not known promises nothing.
 
-use super::lexer::{Lexer, Token, decimal};
+use super::bytes::decimal;
+use super::lexer::{Lexer, Token};
 use super::module::Module;
 use super::operand::integer;
 use super::types::{FullType, skim_type, starts_type};

@@ -148,7 +148,7 @@ impl<'a> Body<'a> {
 
     /// What a local name, with its `%`, stands for.
     pub fn local(&self, name: &[u8]) -> Option<Local> {
-        self.outline.locals.get(name.strip_prefix(b"%")?)
+        self.outline.locals.get(name, 0..name.len())
     }
 
     /// The argument, instruction or global of this name, with its sigil. A global must have been met in decoding.

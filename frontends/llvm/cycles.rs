@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{is_name_byte, past_string_or_comment, run_end, run_start};
+use super::bytes::{is_name_byte, name_end, name_start, past_string_or_comment};
 use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::Module;
 
@@ -29,7 +29,7 @@ impl Module<'_> {
         while let Some(at) = marks.next() {
             match text[at] {
                 b':' => {
-                    let label = &text[run_start(text, at, is_name_byte)..at];
+                    let label = &text[name_start(text, at)..at];
                     undefined -= usize::from(is_defined.insert(label, true) == Some(false));
                 }
                 b'b' if text[at - 2..at + 3] != *b"label"
@@ -37,7 +37,7 @@ impl Module<'_> {
                 b'b' => {
                     // Only the spelling that LLVM prints, without quotes, is followed here.
                     let [b' ', b'%', first, ..] = text[at + 3..] else { return true };
-                    let label = &text[at + 5..run_end(text, at + 5, is_name_byte)];
+                    let label = &text[at + 5..name_end(text, at + 5)];
                     match is_defined.insert(label, false) {
                         _ if first == b'"' => return true,
                         Some(true) => return true,

@@ -1,7 +1,7 @@
 //! The sizes and alignments that `target datalayout` sets.
 
+use super::bytes::decimal;
 use super::error::excerpt;
-use super::lexer::decimal;
 use super::{ReadError, Result, Span};
 use crate::engine::ir::Type;
 

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::body::Body;
-use super::lexer::{Lexer, Token, decimal};
+use super::bytes::decimal;
+use super::lexer::{Lexer, Token};
 use super::locals::Local;
 use super::module::Module;
 use super::names::unquoted;

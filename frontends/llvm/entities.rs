@@ -5,9 +5,10 @@ use std::collections::hash_map::Entry;
 use memchr::{memchr2, memchr3};
 use rustc_hash::FxHashMap;
 
+use super::bytes::{decimal, past_blanks, past_string_or_comment, run_end};
 use super::data_layout::DataLayout;
 use super::error::excerpt;
-use super::lexer::{Lexer, Token, decimal, past_blanks, past_string_or_comment, run_end};
+use super::lexer::{Lexer, Token};
 use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::module::{FunctionText, Lazy, Module};
 use super::names::Name;

@@ -1,7 +1,6 @@
 //! The tokens of LLVM IR.
 
-use memchr::{memchr, memchr2, memmem};
-
+use super::bytes::{decimal, is_name_byte, name_bits, past_blanks, past_string_or_comment, run_end};
 use super::error::excerpt;
 use super::{ReadError, Result, Span};
 
@@ -30,83 +29,30 @@ pub enum Token {
     End,
 }
 
-static NAME_BYTES: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+/// For the first byte of a usual token, its kind and whether it goes on with the bytes of a name.
+static USUAL: [Option<(Token, bool)>; 256] = {
+    let (mut table, mut byte) = ([None; 256], 0);
     while byte < 128u8 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' => Some((Token::Word, true)),
+            b'%' => Some((Token::Local, true)),
+            b'@' => Some((Token::Global, true)),
+            b'!' => Some((Token::Metadata, true)),
+            b',' | b'[' | b']' | b'(' | b')' | b'=' => Some((Token::Symbol(byte), false)),
+            _ => None,
+        };
         byte += 1;
     }
     table
 };
 
-/// Whether `byte` may be in a name without quotes.
-#[inline]
-pub fn is_name_byte(byte: u8) -> bool {
-    NAME_BYTES[byte as usize]
-}
-
-/// The end of the run of bytes from `at` that pass `test`.
-#[inline]
-pub(super) fn run_end(text: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
-    while at < text.len() && test(text[at]) {
-        at += 1;
-    }
-    at
-}
-
-/// The start of the run of bytes before `end` that pass `test`.
-#[inline]
-pub(super) fn run_start(text: &[u8], mut end: usize, test: impl Fn(u8) -> bool) -> usize {
-    while end > 0 && test(text[end - 1]) {
-        end -= 1;
-    }
-    end
-}
-
-/// The end of the string or comment that starts at `at`; if none does, the next position.
-#[inline]
-pub(super) fn past_string_or_comment(text: &[u8], at: usize) -> usize {
-    let rest = &text[at + 1..];
-    let length = match text[at] {
-        b'"' => memchr(b'"', rest).map(|quote| quote + 1),
-        b';' => memchr2(b'\n', b'\r', rest),
-        b'/' if rest.starts_with(b"*") => memmem::find(&rest[1..], b"*/").map(|star| star + 3),
-        _ => Some(0),
-    };
-    length.map_or(text.len(), |length| at + 1 + length)
-}
-
-/// The first position from `at` that is neither white space nor in a comment.
-#[inline]
-pub(super) fn past_blanks(text: &[u8], mut at: usize) -> usize {
-    loop {
-        match text.get(at) {
-            Some(b' ' | b'\n' | b'\t' | b'\r') => at += 1,
-            Some(b';') => at = past_string_or_comment(text, at),
-            Some(b'/') if text.get(at + 1) == Some(&b'*') => at = past_string_or_comment(text, at),
-            _ => return at,
-        }
-    }
-}
-
-/// The value of a run of decimal digits.
-#[inline]
-pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
-    let mut sum = 0u64;
-    for byte in digits {
-        let digit = byte.wrapping_sub(b'0');
-        if digit > 9 {
-            return None;
-        }
-        sum = sum.checked_mul(10)?.checked_add(digit.into())?;
-    }
-    if digits.is_empty() { None } else { Some(sum) }
-}
-
 /// A cursor over the tokens of a piece of a module. Positions are those of the whole module.
 #[derive(Clone, Debug)]
 pub struct Lexer<'t> {
+    /// The text, up to the end of the piece.
     text: &'t [u8],
+    /// All of it, for looking at many bytes at once.
+    whole: &'t [u8],
     /// The current token.
     pub token: Token,
     /// Where it starts.
@@ -122,15 +68,40 @@ impl<'t> Lexer<'t> {
     #[inline]
     pub fn new(text: &'t [u8], span: Span) -> Self {
         let at = span.start;
-        let mut lexer = Lexer { text: &text[..span.end], token: Token::End, start: at, end: at, previous_end: at };
+        let mut lexer =
+            Lexer { text: &text[..span.end], whole: text, token: Token::End, start: at, end: at, previous_end: at };
         lexer.advance();
         lexer
     }
 
     /// Moves to the next token.
     pub fn advance(&mut self) {
-        let text = self.text;
         self.previous_end = self.end;
+        if self.advance_to_usual().is_none() {
+            self.advance_to_any();
+        }
+    }
+
+    /// Moves past one space at most, to a short token without quotes or escapes. No branch depends on which it is.
+    #[inline(always)]
+    fn advance_to_usual(&mut self) -> Option<()> {
+        let window: &[u8; 19] = self.whole.get(self.end..)?.first_chunk()?;
+        let gap = usize::from(window[0] == b' ');
+        let (token, has_name) = USUAL[usize::from(window[gap])]?;
+        let name = name_bits(window[gap + 1..].first_chunk()?).trailing_ones() as usize;
+        let length = 1 + usize::from(has_name) * name;
+        let (start, next) = (self.end + gap, window[gap + length]);
+        let is_unusual = (start + length > self.text.len())
+            | (length > 16)
+            | (next == b'"')
+            | (next == b'\\')
+            | ((token == Token::Metadata) & (length == 1));
+        (!is_unusual).then(|| (self.token, self.start, self.end) = (token, start, start + length))
+    }
+
+    #[inline(never)]
+    fn advance_to_any(&mut self) {
+        let text = self.text;
         let start = self.end + usize::from(text.get(self.end) == Some(&b' '));
         let is_blank = |byte: &u8| (*byte <= b' ') | (*byte == b';') | (*byte == b'/');
         let start = if text.get(start).is_some_and(is_blank) { past_blanks(text, start) } else { start };
@@ -139,10 +110,6 @@ impl<'t> Lexer<'t> {
             (self.token, self.end) = (Token::End, start);
             return;
         };
-        if first == b',' {
-            (self.token, self.end) = (Token::Symbol(first), start + 1);
-            return;
-        }
         let second = text.get(start + 1).copied().unwrap_or(0);
         let bare = || run_end(text, start + 1, is_name_byte);
         let name = || if second == b'"' { past_string_or_comment(text, start + 1) } else { bare() };
@@ -193,7 +160,8 @@ impl<'t> Lexer<'t> {
     /// The first byte of the next token.
     #[inline]
     pub fn peek(&self) -> Option<u8> {
-        self.text.get(past_blanks(self.text, self.end)).copied()
+        let next = self.end + usize::from(self.text.get(self.end) == Some(&b' '));
+        self.text.get(past_blanks(self.text, next)).copied()
     }
 
     /// Returns the text of the current token, and moves on.
@@ -233,13 +201,13 @@ impl<'t> Lexer<'t> {
     /// Moves past `symbol`, which must be there.
     #[inline]
     pub fn expect(&mut self, symbol: u8) -> Result<()> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(symbol)))) }
+        if self.eat(symbol) { Ok(()) } else { Err(self.expected_exactly(&[symbol])) }
     }
 
     /// Moves past `word`, which must be there.
     #[inline]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_exactly(word.as_bytes())) }
     }
 
     /// Reads a number without a sign.
@@ -288,6 +256,11 @@ impl<'t> Lexer<'t> {
             at += 1;
         }
         Err(ReadError::new(self.span(), "this bracket is never closed"))
+    }
+
+    #[cold]
+    fn expected_exactly(&self, token: &[u8]) -> ReadError {
+        self.expected(&format!("`{}`", excerpt(token)))
     }
 
     /// The error for finding the current token in place of `what`.

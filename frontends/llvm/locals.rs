@@ -6,8 +6,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use rustc_hash::FxBuildHasher;
 
+use super::bytes::decimal_at;
 use super::error::excerpt;
-use super::lexer::decimal;
 use super::module::by_number;
 use super::names::{Name, unquoted};
 use super::{ReadError, Result, Span};
@@ -39,13 +39,20 @@ impl<'a> Locals<'a> {
     }
 
     /// Gives `local` the name at `span`, or else the next number, which is returned.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, text: &'a [u8], span: Option<Span>, local: Local) -> Result<u32> {
         let next = self.next_number();
-        let Some(span) = span else {
-            self.numbered.push((next, local));
-            return Ok(next);
-        };
+        match span.filter(|span| decimal_at(text, span.clone()) != Some(next.into())) {
+            Some(span) => self.define_by_name(text, span, local),
+            None => {
+                self.numbered.push((next, local));
+                Ok(next)
+            }
+        }
+    }
+
+    fn define_by_name(&mut self, text: &'a [u8], span: Span, local: Local) -> Result<u32> {
+        let next = self.next_number();
         let spelling = &text[span.clone()];
         let fault = match Name::new(spelling) {
             Name::Number(number) if (next.into()..u64::from(u32::MAX / 2)).contains(&number) => {
@@ -71,20 +78,25 @@ impl<'a> Locals<'a> {
         Err(ReadError::new(span, format!("`%{}` {fault}", excerpt(spelling))))
     }
 
-    /// What a name, without its `%`, stands for.
+    /// What the name at `span`, with its `%`, stands for.
     #[inline]
-    pub fn get(&self, spelling: &[u8]) -> Option<Local> {
-        match decimal(spelling) {
+    pub fn get(&self, text: &[u8], span: Span) -> Option<Local> {
+        let spelling = text[span.clone()].strip_prefix(b"%")?;
+        match decimal_at(text, span.start + 1..span.end) {
             Some(number) => by_number(&self.numbered, number),
-            None if spelling.starts_with(b"\"") => self.named.get(&*unquoted(spelling)).copied(),
-            None => self.named.get(spelling).copied(),
+            None => self.named(spelling),
         }
+    }
+
+    #[inline(never)]
+    fn named(&self, spelling: &[u8]) -> Option<Local> {
+        self.named.get(&*unquoted(spelling)).copied()
     }
 
     /// The block whose name, with its `%`, is at `name`.
     #[inline]
     pub fn block(&self, text: &[u8], name: Span) -> Result<Block> {
-        match text[name.clone()].strip_prefix(b"%").and_then(|spelling| self.get(spelling)) {
+        match self.get(text, name.clone()) {
             Some(Local::Block(block)) => Ok(block),
             _ => {
                 Err(ReadError::new(name.clone(), format!("`{}` is not a block of this function", excerpt(&text[name]))))

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::Body;
-use super::lexer::is_name_byte;
+use super::bytes::is_name_byte;
 use crate::engine::ir::{Function, Source, Value};
 
 impl<'a> Body<'a> {

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::bytes::decimal;
 use super::error::excerpt;
-use super::lexer::{Lexer, Token, decimal};
+use super::lexer::{Lexer, Token};
 use super::module::{Module, by_number};
 use super::operand::integer;
 use super::types::{FullType, skim_type};

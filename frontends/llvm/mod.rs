@@ -20,6 +20,7 @@ mod access;
 mod aliasing;
 mod attributes;
 mod body;
+pub(crate) mod bytes;
 mod call;
 mod cycles;
 mod data_layout;

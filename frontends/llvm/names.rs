@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::lexer::{decimal, is_name_byte};
+use super::bytes::{decimal, is_name_byte};
 
 /// A name without its sigil. `%7` and `%"7"` differ; `%x`, `%"x"` and `%"\78"` do not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,7 @@ impl<'t> Name<'t> {
 }
 
 /// The bytes that a name or a string stands for: without quotes, and with `\41` and `\\` decoded.
+#[inline]
 pub fn unquoted(spelling: &[u8]) -> Cow<'_, [u8]> {
     let [b'"', inner @ .., b'"'] = spelling else { return Cow::Borrowed(spelling) };
     if !inner.contains(&b'\\') {

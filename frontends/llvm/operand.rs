@@ -142,10 +142,16 @@ impl<'a> Decoder<'a, '_> {
     #[inline]
     pub fn check_available(&self, value: Value, name: Span, from: Option<Block>) -> Result<()> {
         if self.body.is_available(self.function, value, self.value, from) {
-            return Ok(());
+            Ok(())
+        } else {
+            Err(self.unavailable(name))
         }
+    }
+
+    #[cold]
+    fn unavailable(&self, name: Span) -> ReadError {
         let spelling = excerpt(&self.body.module.text[name.clone()]);
-        Err(ReadError::new(name, format!("the definition of `{spelling}` does not dominate this use")))
+        ReadError::new(name, format!("the definition of `{spelling}` does not dominate this use"))
     }
 
     #[inline]
@@ -158,29 +164,33 @@ impl<'a> Decoder<'a, '_> {
 
     #[inline]
     fn local(&mut self, ty: Type) -> Result<Value> {
-        let (span, name) = (self.lexer.span(), self.lexer.take());
-        let fault = match self.body.local(name) {
+        let span = self.lexer.span();
+        self.lexer.advance();
+        match self.body.outline.locals.get(self.body.module.text, span.clone()) {
+            Some(Local::Value(value)) if self.body.types[value.index()].get().is_none_or(|known| known == ty) => {
+                self.body.types[value.index()].set(Some(ty));
+                Ok(value)
+            }
+            found => self.unfitting_local(found, ty, span),
+        }
+    }
+
+    #[cold]
+    fn unfitting_local(&mut self, found: Option<Local>, ty: Type, span: Span) -> Result<Value> {
+        let fault = match found {
+            Some(Local::Value(value)) if self.is_unknown_instruction(value) => {
+                // Its type was a guess, so the use is not at fault. It cannot be modelled, though.
+                self.is_opaque = true;
+                return Ok(value);
+            }
             Some(Local::Value(value)) => {
-                let slot = &self.body.types[value.index()];
-                match slot.get() {
-                    Some(known) if known != ty && self.is_unknown_instruction(value) => {
-                        // Its type was a guess, so the use is not at fault. It cannot be modelled, though.
-                        self.is_opaque = true;
-                        return Ok(value);
-                    }
-                    Some(known) if known != ty => {
-                        format!("is used as {} here, and is {} elsewhere", describe(ty), describe(known))
-                    }
-                    _ => {
-                        slot.set(Some(ty));
-                        return Ok(value);
-                    }
-                }
+                let known = self.body.types[value.index()].get().unwrap_or(Type::Other);
+                format!("is used as {} here, and is {} elsewhere", describe(ty), describe(known))
             }
             Some(Local::Block(_)) => "is a block, not a value".into(),
             None => "is not defined".into(),
         };
-        Err(ReadError::new(span, format!("`{}` {fault}", excerpt(name))))
+        Err(ReadError::new(span.clone(), format!("`{}` {fault}", excerpt(&self.body.module.text[span]))))
     }
 
     fn is_unknown_instruction(&self, value: Value) -> bool {

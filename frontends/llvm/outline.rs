@@ -7,8 +7,9 @@ use bumpalo::collections::Vec;
 use memchr::memchr;
 
 use super::attributes::ValueAttributes;
+use super::bytes::{name_end, name_start, past_blanks, past_string_or_comment, run_start};
 use super::globals::Signature;
-use super::lexer::{Lexer, Token, is_name_byte, past_blanks, past_string_or_comment, run_end, run_start};
+use super::lexer::{Lexer, Token};
 use super::locals::{Local, Locals};
 use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::opcode::Opcode;
@@ -164,7 +165,7 @@ impl<'a> Scanner<'a> {
     /// The start of the name, quoted or not, that ends at `end`.
     #[inline]
     fn name_before(&self, end: usize) -> usize {
-        if self.text[end - 1] == b'"' { self.last_string.max(1) } else { run_start(self.text, end, is_name_byte) }
+        if self.text[end - 1] == b'"' { self.last_string.max(1) } else { name_start(self.text, end) }
     }
 
     /// The byte before the spaces that lead up to `at`.
@@ -176,15 +177,15 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn assignment(&mut self, equals: usize) -> Result<usize> {
         let text = self.text;
-        let name_end = run_start(text, equals, |byte| byte <= b' ');
-        let name = self.name_before(name_end);
+        let after_name = run_start(text, equals, |byte| byte <= b' ');
+        let name = self.name_before(after_name);
         if text[name - 1] != b'%' {
-            let is_attribute = text[name_end - 1] == b'"';
+            let is_attribute = text[after_name - 1] == b'"';
             let error = || ReadError::new(equals..equals + 1, "expected a local name, such as `%x`, before `=`");
             return if is_attribute { Ok(equals + 1) } else { Err(error()) };
         }
-        let start = past_blanks(text, equals + 1);
-        let end = run_end(text, start, is_name_byte);
+        let start = past_blanks(text, equals + 1 + usize::from(text.get(equals + 1) == Some(&b' ')));
+        let end = name_end(text, start);
         let opcode = Opcode::of(&text[start..end]);
         if opcode.is_statement() {
             return Err(ReadError::new(start..end, "this instruction has no result, so it cannot be given a name"));
@@ -195,7 +196,7 @@ impl<'a> Scanner<'a> {
                 return Err(lexer.expected("an instruction"));
             }
         }
-        self.instruction(Some(name..name_end), start..end, opcode)
+        self.instruction(Some(name..after_name), start..end, opcode)
     }
 
     #[inline(always)]
@@ -245,7 +246,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn word(&mut self, start: usize) -> Result<usize> {
         let text = self.text;
-        let end = run_end(text, start, is_name_byte);
+        let end = name_end(text, start);
         let word = &text[start..end];
         if text.get(end) == Some(&b':') {
             return Ok(end);
@@ -291,9 +292,7 @@ impl<'a> Scanner<'a> {
             return after_keyword;
         }
         let name = match self.text[after_keyword..] {
-            [b' ', b'%', first, ..] if first != b'"' => {
-                after_keyword + 1..run_end(self.text, after_keyword + 2, is_name_byte)
-            }
+            [b' ', b'%', first, ..] if first != b'"' => after_keyword + 1..name_end(self.text, after_keyword + 2),
             _ => self.lexer(after_keyword).span(),
         };
         self.targets.push((name.start as u32, name.end as u32));

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::bytes::decimal;
 use super::error::excerpt;
-use super::lexer::{Lexer, Token, decimal};
+use super::lexer::{Lexer, Token};
 use super::module::Module;
 use super::names::Name;
 use super::{MAX_NESTING, ReadError, Result};
@@ -171,6 +172,7 @@ impl Module<'_> {
         }
     }
 
+    #[inline(never)]
     fn any_value_type(&self, lexer: &mut Lexer) -> Result<Type> {
         // A name may stand for an integer type, and all that is in brackets is alike to the analysis.
         let ty = if lexer.token == Token::Local { self.full_type(lexer)? } else { skim_type(lexer)? };
