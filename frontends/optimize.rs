@@ -1,19 +1,20 @@
-//! Runs passes over a module: each stage edits the text, which the next one reads again.
+//! Runs passes over a module: each sitting edits the text of a function, which the next one reads again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::sync::Mutex;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use crate::batch::{STACK_BYTES, contained};
 use crate::diagnostic::Diagnostic;
-use crate::engine::ir::Flow;
+use crate::engine::ir::{Flow, Function};
 use crate::engine::rules::RuleSet;
-use crate::engine::transform::{Pass, Stage, Transformer};
-use crate::input::{Input, Unit};
-use crate::llvm::{Arena, Module, ReadError, Rewritten, spliced};
+use crate::engine::transform::{Pass, Progress, Run, Stage, Transformer};
+use crate::input::Unit;
+use crate::llvm::{Arena, Callee, Module, ReadError, spliced};
 
 /// What was done to a loop, or why something was not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,123 +45,170 @@ pub struct Optimized {
     pub remarks: Vec<Remark>,
 }
 
-/// What has happened to one function.
-#[derive(Clone, Default)]
-struct History {
-    /// The stages that have nothing to do on its current text.
-    settled: BTreeSet<Stage>,
-    done: Vec<Remark>,
-    /// What each stage missed when it last ran.
-    missed: BTreeMap<Stage, Vec<Remark>>,
+/// How to run passes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The number of threads. By default, one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    /// Whether to make remarks.
+    pub remarks: bool,
 }
 
-type Outcome = (Option<Rewritten>, Vec<Remark>);
+/// What has happened to one function.
+#[derive(Default)]
+struct History {
+    index: usize,
+    /// Its body, once that has changed.
+    text: Option<Vec<u8>>,
+    callees: BTreeSet<Callee>,
+    /// By the name of each loop's header.
+    progress: FxHashMap<String, Progress>,
+    is_finished: bool,
+    done: Vec<Remark>,
+    /// What each stage missed when it last ran on each nest.
+    missed: BTreeMap<(Stage, String), Vec<Remark>>,
+}
+
+struct Optimizer<'r> {
+    transformer: Transformer<'r>,
+    settings: Settings,
+    keeps_labels: bool,
+}
 
 /// Runs `passes` on `unit`. The rules must include [`rule_files`](crate::engine::transform::rule_files).
-pub fn optimize(
-    mut unit: Unit,
-    passes: &[Pass],
-    rules: &RuleSet,
-    jobs: Option<NonZeroUsize>,
-) -> Result<Optimized, Diagnostic> {
-    let transformer = Transformer::new(rules).map_err(|error| Diagnostic::from(*error))?;
-    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+pub fn optimize(unit: &Unit, passes: &[Pass], rules: &RuleSet, settings: Settings) -> Result<Optimized, Diagnostic> {
+    let transformer = Transformer::new(rules, passes).map_err(|error| Diagnostic::from(*error))?;
     unit.module().verify().map_err(|error| unit.diagnose(&error))?;
-    let mut histories = vec![History::default(); unit.module().functions().len()];
     let has = |word: &[u8]| memmem::find(unit.module().text(), word).is_some();
-    let keeps_labels = has(b"blockaddress");
     if has(b"\nuselistorder") {
-        return Err(Diagnostic::error(format!(
-            "{} has `uselistorder` directives, which edits would break",
-            unit.name()
-        ))
-        .help("print it without `-preserve-ll-uselistorder`"));
+        let message = format!("{} has `uselistorder` directives, which edits would break", unit.name());
+        return Err(Diagnostic::error(message).help("print it without `-preserve-ll-uselistorder`"));
     }
-    let looping: Vec<usize> = (0..histories.len()).filter(|&index| unit.module().may_loop(index)).collect();
-    for stage in passes.iter().flat_map(|pass| pass.stages()) {
-        let due: Vec<usize> = looping.iter().copied().filter(|&it| histories[it].settled.insert(stage)).collect();
-        let outcomes = in_parallel(&due, jobs, |index| {
-            let subject = || format!("{} of {}", unit.module().function_name(index), unit.name());
-            contained(subject, || run_stage(&transformer, stage, unit.module(), index, keeps_labels))?
-                .map_err(|error| unit.diagnose(&error))
-        })?;
-        let mut changes = Vec::new();
-        for (index, (rewritten, remarks)) in outcomes {
-            let history = &mut histories[index];
-            let (done, missed): (Vec<_>, _) = remarks.into_iter().partition(|remark| remark.is_done);
-            history.done.extend(done);
-            history.missed.insert(stage, missed);
-            if let Some(rewritten) = rewritten {
-                history.settled.clear();
-                changes.push((index, rewritten));
+    let optimizer = Optimizer { transformer, settings, keeps_labels: has(b"blockaddress") };
+    thread::scope(|scope| spawn(scope, || optimizer.run(unit))?.join().expect("panics are contained"))
+}
+
+fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> Result<ScopedJoinHandle<'s, T>, Diagnostic> {
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+    thread.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))
+}
+
+impl Optimizer<'_> {
+    fn run(&self, unit: &Unit) -> Result<Optimized, Diagnostic> {
+        let original = unit.module();
+        let looping = (0..original.functions().len()).filter(|&index| original.may_loop(index));
+        let mut histories: Vec<_> = looping.map(|index| History { index, ..History::default() }).collect();
+        self.sittings(unit.name(), original, &mut histories, &|error| unit.diagnose(&error))?;
+        let unreadable = |error: ReadError| {
+            Diagnostic::error(format!("internal error in {}: the edited text is not valid: {error}", unit.name()))
+        };
+        while histories.iter().any(|history| !history.is_finished) {
+            // The functions that are finished need not be read again.
+            let mut bodies = vec![Some(&b"\n"[..]); original.functions().len()];
+            histories.iter().filter(|it| !it.is_finished).for_each(|it| bodies[it.index] = it.text.as_deref());
+            let text = assembled(original, &bodies, &histories);
+            self.sittings(unit.name(), &Module::parse(&text).map_err(unreadable)?, &mut histories, &unreadable)?;
+        }
+        let mut bodies = vec![None; original.functions().len()];
+        histories.iter().for_each(|history| bodies[history.index] = history.text.as_deref());
+        let text = assembled(original, &bodies, &histories);
+        let remarks = histories.into_iter().flat_map(|it| it.done.into_iter().chain(it.missed.into_values().flatten()));
+        let mut remarks: Vec<Remark> = remarks.collect();
+        remarks.dedup();
+        Ok(Optimized { text, remarks })
+    }
+
+    /// One sitting for each function that is not finished. Of several errors, that of the first function is returned.
+    fn sittings(
+        &self,
+        name: &str,
+        module: &Module,
+        histories: &mut [History],
+        diagnose: &(dyn Fn(ReadError) -> Diagnostic + Sync),
+    ) -> Result<(), Diagnostic> {
+        let due: Vec<_> = histories.iter_mut().filter(|history| !history.is_finished).collect();
+        let jobs = self.settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let (threads, due) = (jobs.min(due.len()), Mutex::new(due.into_iter()));
+        let drain = || {
+            let mut arena = Arena::new();
+            std::iter::from_fn(|| due.lock().ok()?.next()).find_map(|history| {
+                let index = history.index;
+                arena.reset();
+                let subject = || format!("{} of {name}", module.function_name(index));
+                let outcome = contained(subject, || self.sitting(module, history, &arena));
+                Some((index, outcome.and_then(|read| read.map_err(diagnose)).err()?))
+            })
+        };
+        thread::scope(|scope| {
+            let others = (1..threads).map(|_| spawn(scope, drain)).collect::<Result<Vec<_>, _>>()?;
+            let own = drain();
+            let errors = others.into_iter().filter_map(|other| other.join().expect("panics are contained")).chain(own);
+            errors.min_by_key(|error| error.0).map_or(Ok(()), |error| Err(error.1))
+        })
+    }
+
+    fn sitting(&self, module: &Module, history: &mut History, arena: &Arena) -> Result<(), ReadError> {
+        let (function, body) = module.function(history.index, arena)?;
+        let (flow, is_first) = (Flow::new(&function), history.text.is_none());
+        history.is_finished = true;
+        if flow.loops().len() == 0 {
+            return Ok(());
+        }
+        if is_first {
+            body.check_dominance(&flow);
+            body.verify(&function)?;
+            if let Some(reason) = body.obstacle(&function) {
+                let text = format!("the function is left alone, since {reason}");
+                let remark = Remark { function: function.name.into(), header: None, is_done: false, text };
+                history.done.extend(self.settings.remarks.then_some(remark));
+                return Ok(());
             }
         }
-        if !changes.is_empty() {
-            unit = Input::memory(unit.name(), assembled(unit.module(), &changes)).load()?;
+        let names: Vec<String> = flow.loops().map(|id| function.source.block_name(flow.header(id)).into()).collect();
+        // Losing an edge can make a loop of a cycle that had several entries.
+        let least = history.progress.values().min().copied().unwrap_or_default().unsettled();
+        let mut progress: Vec<_> = names.iter().map(|name| *history.progress.get(name).unwrap_or(&least)).collect();
+        let (plan, runs) =
+            self.transformer.sitting(&function, &flow, &body.listing(&function), &mut progress, is_first);
+        if self.settings.remarks {
+            runs.into_iter().for_each(|run| history.note(&function, &names[run.nest.index()], run));
         }
-    }
-    let mut remarks: Vec<Remark> =
-        histories.into_iter().flat_map(|it| it.done.into_iter().chain(it.missed.into_values().flatten())).collect();
-    remarks.dedup();
-    Ok(Optimized { text: unit.module().text().to_vec(), remarks })
-}
-
-/// The result for each index, in order, or the first error.
-fn in_parallel<T: Send>(
-    indexes: &[usize],
-    jobs: usize,
-    work: impl Fn(usize) -> Result<T, Diagnostic> + Sync,
-) -> Result<Vec<(usize, T)>, Diagnostic> {
-    let next = AtomicUsize::new(0);
-    let drain = || {
-        let taken = std::iter::from_fn(|| indexes.get(next.fetch_add(1, Ordering::Relaxed)));
-        taken.map(|&index| (index, work(index))).collect::<Vec<_>>()
-    };
-    let mut results = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
-        let threads: std::io::Result<Vec<_>> = (0..jobs.min(indexes.len())).map(spawn).collect();
-        let threads = threads.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
-        Ok::<_, Diagnostic>(Vec::from_iter(threads.into_iter().flat_map(|it| it.join().expect("panics are contained"))))
-    })?;
-    results.sort_by_key(|result| result.0);
-    results.into_iter().map(|(index, result)| Ok((index, result?))).collect()
-}
-
-fn run_stage(
-    transformer: &Transformer,
-    stage: Stage,
-    module: &Module,
-    index: usize,
-    keeps_labels: bool,
-) -> Result<Outcome, ReadError> {
-    let arena = Arena::new();
-    let (function, body) = module.function(index, &arena)?;
-    let flow = Flow::new(&function);
-    if flow.loops().len() == 0 {
-        return Ok((None, Vec::new()));
-    }
-    body.check_dominance(&flow);
-    body.verify(&function)?;
-    let remark = |header, is_done, text| Remark { function: function.name.into(), header, is_done, text };
-    let listing = match body.listing(&function) {
-        Ok(listing) => listing,
-        Err(reason) => {
-            return Ok((None, vec![remark(None, false, format!("the function is left alone, since {reason}"))]));
+        if let Some(plan) = plan {
+            let rewritten = body.rewritten(&function, &flow, &plan, self.keeps_labels);
+            history.text = Some(rewritten.text);
+            history.callees.extend(rewritten.callees);
+            history.is_finished = progress.iter().all(|&progress| self.transformer.is_finished(progress));
+            history.progress = names.into_iter().zip(progress).collect();
         }
-    };
-    let (plan, remarks) = transformer.run(stage, &function, &flow, &listing);
-    let remarks = remarks.into_iter().map(|it| {
-        let subject = it.subject.map_or("the loop".into(), |value| function.value_name(value));
-        remark(Some(function.source.block_name(it.header).into()), it.is_done, format!("{subject} {}", it.text))
-    });
-    Ok((plan.map(|plan| body.rewritten(&function, &flow, &plan, keeps_labels)), remarks.collect()))
+        body.errors_so_far()
+    }
 }
 
-/// The module with new bodies, and with declarations of the intrinsics that it lacks.
-fn assembled(module: &Module, changes: &[(usize, Rewritten)]) -> Vec<u8> {
-    let bodies = changes.iter().map(|(index, new)| (module.functions()[*index].body.clone(), &new.text)).collect();
-    let mut text = spliced(module.text(), 0..module.text().len(), bodies);
-    let callees: BTreeSet<_> = changes.iter().flat_map(|change| &change.1.callees).collect();
+impl History {
+    fn note(&mut self, function: &Function, nest: &str, run: Run) {
+        let remarks = run.remarks.into_iter().map(|remark| {
+            let subject = remark.subject.map_or("the loop".into(), |value| function.value_name(value));
+            Remark {
+                function: function.name.into(),
+                header: Some(function.source.block_name(remark.header).into()),
+                is_done: remark.is_done,
+                text: format!("{subject} {}", remark.text),
+            }
+        });
+        let (done, missed): (Vec<_>, _) = remarks.partition(|remark| remark.is_done);
+        self.done.extend(done);
+        self.missed.insert((run.stage, nest.into()), missed);
+    }
+}
+
+/// The module with other bodies, and with declarations of the intrinsics that it lacks.
+fn assembled(module: &Module, bodies: &[Option<&[u8]>], histories: &[History]) -> Vec<u8> {
+    let splices = module.functions().iter().zip(bodies).filter_map(|(old, &new)| Some((old.body.clone(), new?)));
+    let mut text = spliced(module.text(), 0..module.text().len(), splices.collect());
+    let callees: BTreeSet<_> = histories.iter().flat_map(|history| &history.callees).collect();
     for callee in callees.into_iter().filter(|callee| !module.has_global(&callee.name)) {
         text.extend(format!("\n{}\n", callee.declaration).bytes());
     }

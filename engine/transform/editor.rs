@@ -1,18 +1,21 @@
-//! What every stage works with: the analysis, the uses of values, places for new code, and the log of edits.
+//! What every stage works with: the analysis, the uses of values, and the log of edits.
+
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::edits::{Added, Edits, Operand, Operation, Place, Use};
+use super::nest::{Nest, Origin};
 use super::questions::Questions;
 use super::{Listing, Remark};
 use crate::engine::builtins::Column;
 use crate::engine::int::{Sign, Width};
-use crate::engine::ir::{Binary, Block, Flags, Flow, Function, Kind, Loop, Op, Type, Value};
+use crate::engine::ir::{Binary, Block, Flags, Flow, Function, Groups, Loop, Op, Type, Value};
 use crate::engine::prover::NumberId;
 use crate::engine::rules::RelationId;
 use crate::engine::rules::plan::{Cell, MAX_FOUND};
-use crate::engine::{Analysis, Scope, Term};
+use crate::engine::{Analysis, Term};
 
 /// An instruction is compared with so many of the latest added ones, to find a twin.
 const MAX_TWINS: usize = 256;
@@ -25,11 +28,14 @@ pub(super) struct Editor<'f, 'a> {
     pub questions: &'f Questions,
     pub edits: Edits,
     pub remarks: Vec<Remark>,
-    /// The instructions that compute each term, in the order of their blocks.
+    /// The nest that is being edited.
+    pub nest: Rc<Nest>,
+    pub origins: Vec<Origin>,
+    /// The instructions in and near the surveyed nests that compute each term.
     pub by_term: FxHashMap<Term, SmallVec<[Value; 2]>>,
-    /// The values that are recurrences of each loop.
+    /// Those that are recurrences of each loop.
     pub recurrences: Vec<Vec<(Value, Term)>>,
-    users: Vec<Vec<Value>>,
+    users: Groups<Value>,
 }
 
 /// A header phi to which one instruction adds something from outside the loop.
@@ -44,7 +50,10 @@ pub(super) struct Counter {
 impl<'f, 'a> Editor<'f, 'a> {
     pub fn new(analysis: Analysis<'f, 'a>, listing: &'f Listing, questions: &'f Questions) -> Self {
         let (function, flow) = (analysis.function, analysis.flow);
-        let mut editor = Editor {
+        let instructions = flow.order().iter().flat_map(|&block| function.instructions(block));
+        let mut uses = Vec::with_capacity(2 * listing.values);
+        instructions.for_each(|user| uses.extend(listing.mentions[user.index()].iter().map(|used| (used.0, user))));
+        Editor {
             analysis,
             function,
             flow,
@@ -54,17 +63,10 @@ impl<'f, 'a> Editor<'f, 'a> {
             remarks: Vec::new(),
             by_term: FxHashMap::default(),
             recurrences: vec![Vec::new(); flow.loops().len()],
-            users: vec![Vec::new(); listing.mentions.len()],
-        };
-        for value in flow.order().iter().flat_map(|&block| function.instructions(block)) {
-            listing.mentions[value.index()].iter().for_each(|used| editor.users[used.index()].push(value));
-            let Some(term) = editor.term(value) else { continue };
-            editor.by_term.entry(term).or_default().push(value);
-            if let Some(id) = editor.analysis.loop_counted_by(term) {
-                editor.recurrences[id.index()].push((value, term));
-            }
+            nest: Rc::default(),
+            origins: vec![Origin::Unseen; listing.values],
+            users: Groups::new(listing.values, &uses),
         }
-        editor
     }
 
     pub fn term(&mut self, value: Value) -> Option<Term> {
@@ -114,7 +116,7 @@ impl<'f, 'a> Editor<'f, 'a> {
 
     /// The reachable instructions that name `value`.
     pub fn users(&self, value: Value) -> &[Value] {
-        self.users.get(value.index()).map_or(&[], Vec::as_slice)
+        if value.index() < self.listing.values { &self.users[value.index()] } else { &[] }
     }
 
     pub fn loop_of(&self, value: Value) -> Option<Loop> {
@@ -135,13 +137,6 @@ impl<'f, 'a> Editor<'f, 'a> {
         self.flow.blocks(id).iter().flat_map(move |&block| function.instructions(block))
     }
 
-    /// Each instruction that is in a loop, with the innermost one, after those that dominate it.
-    pub fn loop_instructions(&self) -> impl Iterator<Item = (Loop, Value)> + use<'f, 'a> {
-        let (function, flow) = (self.function, self.flow);
-        let blocks = flow.order().iter().filter_map(move |&block| Some((flow.loop_of(block)?, block)));
-        blocks.flat_map(move |(id, block)| function.instructions(block).map(move |value| (id, value)))
-    }
-
     /// Whether the instruction does nothing but give its result.
     pub fn is_removable(&self, value: Value) -> bool {
         self.analysis.is_without_effect(value)
@@ -149,7 +144,7 @@ impl<'f, 'a> Editor<'f, 'a> {
             && !self.is_pad(value)
     }
 
-    fn is_pad(&self, value: Value) -> bool {
+    pub fn is_pad(&self, value: Value) -> bool {
         self.function.block_of(value).and_then(|block| self.listing.pads.get(&block)) == Some(&value)
     }
 
@@ -191,84 +186,6 @@ impl<'f, 'a> Editor<'f, 'a> {
         let definition = self.function.definition(branch);
         let (Op::Branch, &[test]) = (definition.op, definition.operands) else { return None };
         self.listing.mentions[branch.index()].contains(&test).then_some((branch, test))
-    }
-
-    /// The first place in `block` after its phis.
-    pub fn top_of(&self, block: Block) -> Place {
-        let is_free = |value: &Value| self.function.kind(*value) != Kind::Phi && !self.is_pad(*value);
-        Place::Before(self.function.instructions(block).find(is_free).unwrap_or(self.function.terminator(block)))
-    }
-
-    /// Where code that stands in for `value` goes.
-    pub fn place_of(&self, value: Value) -> Option<Place> {
-        let block = self.function.block_of(value)?;
-        Some(if self.function.kind(value) == Kind::Phi { self.top_of(block) } else { Place::Before(value) })
-    }
-
-    /// A place that runs just when control takes the edge.
-    pub fn on_edge(&self, from: Block, to: Block) -> Option<Place> {
-        let terminator = self.function.terminator(from);
-        let is_pad = self.listing.pads.contains_key(&to);
-        match self.function.definition(terminator).op {
-            Op::Jump => Some(Place::Before(terminator)),
-            Op::Branch | Op::Switch | Op::Call(_) if !is_pad => Some(Place::Edge(from, to)),
-            _ => None,
-        }
-    }
-
-    /// A place that runs before each visit of the loop, and in no other loop but those around it.
-    pub fn before_loop(&self, id: Loop) -> Option<Place> {
-        let header = self.flow.header(id);
-        if let &[entry] = self.flow.entries(id) {
-            return self.on_edge(entry, header);
-        }
-        let above = self.flow.immediate_dominator(header)?;
-        (self.flow.loop_of(above) == self.flow.parent(id)).then(|| Place::Before(self.function.terminator(above)))
-    }
-
-    /// The block that `place` is in, or after whose end it comes.
-    fn block_at(&self, place: Place) -> Block {
-        match place {
-            Place::Before(value) => self.function.block_of(value).expect("a place is before an instruction"),
-            Place::Edge(from, _) => from,
-            Place::Header(id) => self.flow.header(id),
-        }
-    }
-
-    pub fn scope_at(&mut self, place: Place) -> Scope {
-        match place {
-            Place::Edge(from, to) => self.analysis.on_edge(from, to),
-            Place::Before(value) if self.function.kind(value) == Kind::Control => {
-                self.analysis.at_end_of(self.block_at(place))
-            }
-            _ => self.analysis.in_block(self.block_at(place)),
-        }
-    }
-
-    /// The loops that `place` is in, innermost first.
-    pub fn loops_at(&self, place: Place) -> impl Iterator<Item = Loop> + use<'f, 'a> {
-        let flow = self.flow;
-        let stays = move |&id: &Loop| !matches!(place, Place::Edge(_, to) if !flow.contains(id, to));
-        flow.loops_around(self.block_at(place)).filter(stays)
-    }
-
-    pub fn is_available(&self, value: Value, place: Place) -> bool {
-        match (place, self.function.block_of(value)) {
-            (_, None) => true,
-            (Place::Before(user), _) => self.function.precedes(self.flow, value, user),
-            (Place::Edge(from, _), Some(home)) => self.flow.dominates(home, from),
-            (Place::Header(_), _) => false,
-        }
-    }
-
-    /// `place`, moved out of each loop that is `indifferent`.
-    pub fn hoisted(&self, place: Place, indifferent: impl Fn(Loop, Place) -> bool) -> Place {
-        let outside = self.loops_at(place).map_while(|id| self.before_loop(id).filter(|&it| indifferent(id, it)));
-        outside.last().unwrap_or(place)
-    }
-
-    pub fn runs_before(&self, first: Place, second: Place) -> bool {
-        first == second || matches!(first, Place::Before(value) if self.is_available(value, second))
     }
 
     /// Adds an instruction, unless an equal one has been added on every path to `place`.
@@ -330,15 +247,6 @@ impl<'f, 'a> Editor<'f, 'a> {
         let next = advance(self, Operand::New(index));
         self.edits.added[index].operands.push(next);
         [Operand::New(index), next]
-    }
-
-    /// The last place that runs in every round that takes a backedge, and not in an inner loop.
-    pub fn end_of_round(&self, id: Loop) -> Option<Place> {
-        let latch = *self.flow.latches(id).first()?;
-        let mut above = std::iter::successors(Some(latch), |&block| self.flow.immediate_dominator(block));
-        let block =
-            above.find(|&block| self.flow.loop_of(block) == Some(id) && self.flow.runs_every_round(id, block))?;
-        Some(Place::Before(self.function.terminator(block)))
     }
 
     /// Changes every use of `value`, unless another edit relies on it.

@@ -1,4 +1,4 @@
-//! The changes that one stage wants made to a function, as a log that can be rolled back.
+//! The changes that one sitting wants made to a function, as a log that can be rolled back.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
@@ -116,18 +116,28 @@ pub(super) struct Edits {
     /// Values all of whose uses change.
     pub replaced: Map<Value, Operand>,
     pub uses: Map<Use, Operand>,
+    /// Values that gain flags, with all that they then have.
     pub flags: Map<Value, Flags>,
+    /// Values that lose their flags, or rely on operands that do. They are defined where they may not have been, so
+    /// an edit that rests on the facts of the function must leave them as they are.
+    pub weakened: Map<Value, Weakened>,
     pub jumps: Map<Block, Jump>,
     pub described: Map<Value, Description>,
-    /// The loops that get a preheader, which is a stage of its own and never rolled back.
+    /// The loops that get a preheader.
     pub preheaders: Vec<Loop>,
     /// Values that other edits rely on as they are, and which therefore must not be replaced.
     pub pinned: IndexSet<Value, FxBuildHasher>,
 }
 
-/// A state of the log.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Weakened {
+    LosesFlags,
+    HadNone,
+}
+
+/// A state of the log. Its last five lengths are of what the function would show.
 #[derive(Clone, Copy)]
-pub(super) struct Mark([usize; 7]);
+pub(super) struct Mark([usize; 9]);
 
 impl Mark {
     /// The number of added instructions.
@@ -139,15 +149,31 @@ impl Mark {
 impl Edits {
     /// Whether nothing is changed that the function could show.
     pub fn is_empty(&self) -> bool {
-        [self.replaced.len(), self.uses.len(), self.flags.len(), self.jumps.len(), self.preheaders.len()] == [0; 5]
+        !self.changed_since(Mark([0; 9]))
+    }
+
+    pub fn changed_since(&self, mark: Mark) -> bool {
+        self.mark().0[4..] != mark.0[4..]
     }
 
     pub fn mark(&self) -> Mark {
-        let Edits { added, replaced, uses, flags, jumps, described, pinned, .. } = self;
-        Mark([added.len(), replaced.len(), uses.len(), flags.len(), jumps.len(), described.len(), pinned.len()])
+        Mark([
+            self.added.len(),
+            self.described.len(),
+            self.pinned.len(),
+            self.weakened.len(),
+            self.replaced.len(),
+            self.uses.len(),
+            self.flags.len(),
+            self.jumps.len(),
+            self.preheaders.len(),
+        ])
     }
 
-    pub fn roll_back(&mut self, Mark([added, replaced, uses, flags, jumps, described, pinned]): Mark) {
+    pub fn roll_back(&mut self, mark: Mark) {
+        let Mark([added, described, pinned, weakened, replaced, uses, flags, jumps, preheaders]) = mark;
+        self.weakened.truncate(weakened);
+        self.preheaders.truncate(preheaders);
         self.added.truncate(added);
         self.replaced.truncate(replaced);
         self.uses.truncate(uses);

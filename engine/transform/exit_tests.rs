@@ -7,6 +7,8 @@ use crate::engine::Term;
 use crate::engine::builtins::Column;
 use crate::engine::int::Sign;
 use crate::engine::ir::{Block, Loop, Op, Predicate, Type, Value};
+use crate::engine::operator::Operator;
+use crate::engine::terms::Head;
 
 impl Editor<'_, '_> {
     /// Whether the branch of `exit` stays in the loop when its test is true.
@@ -24,14 +26,17 @@ impl Editor<'_, '_> {
         Some(())
     }
 
-    /// The exits of the loop that are in no inner loop, and test something that the loop computes.
+    /// The exits of the loop that are in no inner loop, and test one of its traced values.
     pub(super) fn varying_exits(&self, id: Loop) -> Vec<(Block, Value)> {
         let own = self.flow.exiting(id).iter().filter(|&&exit| self.flow.loop_of(exit) == Some(id));
-        own.filter_map(|&exit| Some((exit, self.branch(exit)?.1))).filter(|exit| self.is_in(id, exit.1)).collect()
+        let is_varying = |&test: &Value| self.is_traced(test) && self.is_in(id, test);
+        let tests = |exit: Block| self.listing.mentions[self.function.terminator(exit).index()].iter();
+        let varying = own.filter(|&&exit| tests(exit).any(is_varying));
+        varying.filter_map(|&exit| Some((exit, self.branch(exit)?.1))).collect()
     }
 
     pub(super) fn hoist_tests(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             for (exit, test) in self.varying_exits(id) {
                 let Some([stays, budget, _]) = self.facts(self.questions.invariant_test, &[id.0, exit.0]).pop() else {
                     continue;
@@ -47,7 +52,7 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn replace_tests(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             for (exit, test) in self.varying_exits(id) {
                 self.replace_test(id, exit, test);
             }
@@ -55,13 +60,30 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn remove_maxima(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             for (exit, test) in self.varying_exits(id) {
                 if self.attempt(|this| this.remove_max(id, exit, test)).is_some() {
                     self.did(id, Some(test), "no longer needs a maximum");
                 }
             }
         }
+    }
+
+    /// Whether a test of the nest, or a count that `lsr` may have put in one, has a maximum in it.
+    pub(super) fn may_test_maximum(&mut self) -> bool {
+        self.loops().filter(|&id| self.counts(id)).collect::<Vec<_>>().into_iter().any(|id| {
+            self.varying_exits(id).into_iter().any(|(exit, test)| {
+                let terms = [self.term(test), self.ask(self.questions.fails_in, &[id.0, exit.0])];
+                let mut is_found = false;
+                for term in terms.into_iter().flatten() {
+                    self.analysis.walk(term, |part| {
+                        is_found |= matches!(self.analysis.terms.head(part), Head::Apply(Operator::Max(_)));
+                        !is_found
+                    });
+                }
+                is_found
+            })
+        })
     }
 
     fn remove_max(&mut self, id: Loop, exit: Block, test: Value) -> Option<()> {
@@ -85,6 +107,7 @@ impl Editor<'_, '_> {
     }
 
     fn replace_test(&mut self, id: Loop, exit: Block, test: Value) -> Option<()> {
+        self.counts(id).then_some(())?;
         let Some([to_free, in_place, _]) = self.facts(self.questions.test_budgets, &[id.0, exit.0]).pop() else {
             self.missed(id, Some(test), "is not replaced by `!=`, since its exit has no count");
             return None;

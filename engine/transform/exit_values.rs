@@ -10,22 +10,33 @@ use crate::engine::ir::{Block, Kind, Loop, Value};
 /// The users that are followed to see whether a loop needs a value.
 const MAX_FOLLOWED: usize = 64;
 
+/// Whether a value of the loop may be used after `exit`, given the exit before each use if that is known.
+fn is_used(exit: Block, used_exits: &[Option<Block>]) -> bool {
+    used_exits.iter().any(|used| used.is_none_or(|used| used == exit))
+}
+
 impl Editor<'_, '_> {
     /// Outer loops go first, since a closed form for a whole nest is the better one.
     pub(super) fn replace_exit_values(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             let escaping: Vec<Value> = self.instructions(id).filter(|&value| self.escapes(id, value)).collect();
-            let budgets =
-                if escaping.is_empty() { None } else { self.facts(self.questions.exit_budgets, &[id.0]).pop() };
+            if !escaping.iter().any(|&value| self.is_traced(value)) {
+                continue;
+            }
+            let budgets = self.facts(self.questions.exit_budgets, &[id.0]).pop();
             let Some([Some(to_delete), Some(to_free), Some(beside)]) = budgets.map(|it| it.map(|it| self.number(it)))
             else {
                 continue;
             };
             let all = |this: &mut Self| escaping.iter().try_for_each(|&value| this.close(id, value, to_delete));
-            if self.holds(self.questions.idle_loop, &[id.0]) && self.attempt(all).is_some() {
+            let are_traced = escaping.iter().all(|&value| self.is_traced(value));
+            if are_traced && self.holds(self.questions.idle_loop, &[id.0]) && self.attempt(all).is_some() {
                 continue;
             }
             for &value in &escaping {
+                if !self.is_traced(value) {
+                    continue;
+                }
                 let budget = if self.is_needed_inside(id, value) { beside } else { to_free };
                 if self.close(id, value, budget).is_none() {
                     self.missed(
@@ -100,20 +111,21 @@ impl Editor<'_, '_> {
 
     pub(super) fn remove_idle_loops(&mut self) {
         let mut changed: Option<Loop> = None;
-        for id in self.flow.loops() {
+        for id in self.loops() {
             if changed.is_some_and(|outer| self.flow.encloses(outer, id)) {
-                continue;
-            }
-            if !self.holds(self.questions.idle_loop, &[id.0]) {
-                self.missed(id, None, "stays, since it has effects or is not known to end");
                 continue;
             }
             let uses = self.instructions(id).flat_map(|value| self.uses(value, |user| !self.is_in(id, user)));
             let used_exits: Vec<_> = uses.map(|one| self.exit_before(id, one)).collect();
-            if (used_exits.is_empty() && self.skip(id).is_some()) || self.predicate(id, &used_exits) {
+            let first_exit = self.flow.exiting(id).first();
+            if first_exit.is_some_and(|&exit| is_used(exit, &used_exits)) {
+                self.missed(id, None, "stays, for the values that it computes");
+            } else if !self.holds(self.questions.idle_loop, &[id.0]) {
+                self.missed(id, None, "stays, since it has effects or is not known to end");
+            } else if (used_exits.is_empty() && self.skip(id).is_some()) || self.predicate(id, &used_exits) {
                 changed = Some(id);
             } else {
-                self.missed(id, None, "stays, for the values that it computes or the exit that it chooses");
+                self.missed(id, None, "stays, for the exit that it chooses");
             }
         }
     }
@@ -136,7 +148,7 @@ impl Editor<'_, '_> {
     /// stops at an exit after which a value of the loop may be used.
     fn predicate(&mut self, id: Loop, used_exits: &[Option<Block>]) -> bool {
         let exits = self.flow.exiting(id).iter().copied();
-        let unused = exits.take_while(|&exit| used_exits.iter().all(|used| used.is_some_and(|used| used != exit)));
+        let unused = exits.take_while(|&exit| !is_used(exit, used_exits));
         unused.map_while(|exit| self.predicate_exit(id, exit)).count() > 0
     }
 

@@ -16,6 +16,12 @@ use crate::engine::terms::{Head, Linear, Term};
 /// So many existing values are tried for one term.
 const MAX_CANDIDATES: usize = 16;
 
+/// The first and the last items of a list. Looking at all of a long one, for each of them, would take quadratic time.
+fn ends<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    let (first, rest) = items.split_at(items.len().min(2 * MAX_CANDIDATES));
+    first.iter().chain(&rest[rest.len().saturating_sub(2 * MAX_CANDIDATES)..])
+}
+
 struct Expander<'e, 'f, 'a> {
     editor: &'e mut Editor<'f, 'a>,
     demand: &'e Demand,
@@ -119,7 +125,8 @@ impl Expander<'_, '_, '_> {
     /// A value at hand that computes `term` and is `suitable`.
     fn existing(&mut self, term: Term, place: Place, suitable: impl Fn(&Editor, Value) -> bool) -> Option<Operand> {
         let (editor, demand) = (&mut *self.editor, self.demand);
-        let values = editor.by_term.get(&term)?.iter().copied();
+        let leaf = if let Head::Leaf(value) = editor.analysis.terms.head(term) { Some(value) } else { None };
+        let values = leaf.into_iter().chain(ends(editor.by_term.get(&term).map_or(&[], |it| it)).copied());
         let values = values.filter(|&value| editor.is_at_hand(demand, value, place) && suitable(editor, value));
         let values: Vec<Value> = values.take(MAX_CANDIDATES).collect();
         values.into_iter().find(|&value| editor.rely_on(demand, value).is_some()).map(Operand::Old)
@@ -260,7 +267,7 @@ impl Expander<'_, '_, '_> {
                 && editor.is_at_hand(demand, value, place)
         };
         let models: Vec<_> =
-            editor.recurrences[id.index()].iter().filter(is_usable).take(MAX_CANDIDATES).copied().collect();
+            ends(&editor.recurrences[id.index()]).filter(is_usable).take(MAX_CANDIDATES).copied().collect();
         let mut options: Vec<_> = models.into_iter().filter_map(|model| self.option(id, term, model)).collect();
         options.sort_by_key(|option| option.0);
         if let Some(&(_, value, factor, rest)) = options.iter().find(|it| self.editor.rely_on(demand, it.1).is_some()) {

@@ -1,20 +1,23 @@
 //! Transformations of loops. Rules say when each applies and what it may cost; the code here makes the edits.
 //!
-//! A pass is a sequence of stages, and the function is analysed anew for each. Within a stage, every edit keeps each
-//! value that was not poison, in every run without undefined behaviour. The edited function therefore follows the same
-//! path, and all edits of a stage may rest on the facts of the function as it was.
+//! A pass is a sequence of stages. Every edit keeps each value that was not poison, in every run without undefined
+//! behaviour. The edited function therefore follows the same path, and many edits may rest on the facts of the function
+//! as it was. Those that are made on one analysis are a sitting.
 
 mod editor;
 mod edits;
 mod exit_tests;
 mod exit_values;
 mod expand;
+mod nest;
+mod places;
 mod plan;
 mod preheaders;
 mod questions;
 mod reals;
 mod reduce;
 mod reuse;
+mod schedule;
 mod simplify;
 mod uses;
 mod widen;
@@ -25,8 +28,9 @@ use self::editor::Editor;
 pub use self::edits::{Added, Description, Operand, Operation, Place};
 pub use self::plan::Plan;
 use self::questions::Questions;
+pub use self::schedule::{Progress, Run};
 use super::Analysis;
-use super::ir::{Block, Flow, Function, Value};
+use super::ir::{Block, Flow, Function, Groups, Value};
 use super::rules::{RuleError, RuleFile, RuleSet};
 
 /// A transformation that a user can ask for.
@@ -70,8 +74,8 @@ pub enum Stage {
 }
 
 impl Pass {
-    /// Its stages, in order. A stage need not run again on a function that has not changed since.
-    pub fn stages(self) -> Vec<Stage> {
+    /// Its stages, in order. A stage does not run again on a nest that has not changed since.
+    fn stages(self) -> Vec<Stage> {
         use Stage::*;
         let shrink = &[Simplify, ExitValues, IdleLoops][..];
         match self {
@@ -86,10 +90,12 @@ impl Pass {
 }
 
 /// What a transformation must know of a function beyond its definitions.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Listing {
     /// For each argument and instruction, every one that it uses, with callees and operand bundles.
-    pub mentions: Vec<Vec<Value>>,
+    pub mentions: Groups<Value>,
+    /// The number of arguments and instructions.
+    pub values: usize,
     /// The blocks that only unwinding enters, each with the instruction that must stay first in it.
     pub pads: FxHashMap<Block, Value>,
     /// The widths of the target's integer registers.
@@ -130,43 +136,40 @@ pub fn rule_files(triple: &str) -> Vec<RuleFile> {
     [common, target].concat()
 }
 
-/// Runs stages by one set of rules. Threads may share it.
+/// Runs passes by one set of rules. Threads may share it.
 pub struct Transformer<'r> {
     rules: &'r RuleSet,
     questions: Questions,
+    stages: Vec<Stage>,
 }
 
 impl<'r> Transformer<'r> {
     /// Fails if a relation that the stages ask about has other columns than they expect.
-    pub fn new(rules: &'r RuleSet) -> Result<Self, Box<RuleError>> {
-        Ok(Transformer { rules, questions: Questions::find(rules)? })
+    pub fn new(rules: &'r RuleSet, passes: &[Pass]) -> Result<Self, Box<RuleError>> {
+        let stages = passes.iter().flat_map(|pass| pass.stages()).collect();
+        Ok(Transformer { rules, questions: Questions::find(rules)?, stages })
     }
 
-    /// The changes that `stage` makes to `function`, which must not be promoted, and its remarks.
-    pub fn run(
+    /// Whether a nest has been through all stages.
+    pub fn is_finished(&self, progress: Progress) -> bool {
+        progress.next == self.stages.len()
+    }
+
+    /// The next changes to `function`, which must not be promoted. It advances the `progress` of each loop, and there
+    /// is no plan only if all have finished. The first sitting removes the dead code of loops, if there is any.
+    pub fn sitting(
         &self,
-        stage: Stage,
         function: &Function,
         flow: &Flow,
         listing: &Listing,
-    ) -> (Option<Plan>, Vec<Remark>) {
+        progress: &mut [Progress],
+        is_first: bool,
+    ) -> (Option<Plan>, Vec<Run>) {
         let mut editor = Editor::new(Analysis::new(self.rules, function, flow, &[]), listing, &self.questions);
-        match stage {
-            Stage::Preheaders => editor.add_preheaders(),
-            Stage::Reals => editor.make_counters_whole(),
-            Stage::Simplify => editor.simplify(),
-            Stage::ExitValues => editor.replace_exit_values(),
-            Stage::IdleLoops => editor.remove_idle_loops(),
-            Stage::Widen => editor.widen(),
-            Stage::Merge => editor.merge_counters(),
-            Stage::InvariantTests => editor.hoist_tests(),
-            Stage::EqualityTests => editor.replace_tests(),
-            Stage::Flags => editor.add_flags(),
-            Stage::Shadows => editor.add_shadow_counters(),
-            Stage::Reduce => editor.reduce_strength(),
-            Stage::Maxima => editor.remove_maxima(),
+        if is_first && let Some(plan) = editor.sweep() {
+            return (Some(plan), Vec::new());
         }
-        let remarks = std::mem::take(&mut editor.remarks);
-        (editor.into_plan(), remarks)
+        let runs = editor.advance(&self.stages, progress);
+        (editor.into_plan(), runs)
     }
 }

@@ -3,17 +3,30 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
-use super::edits::{Added, Description, Edits, Jump, Map, Operand, Operation, Place, Use};
-use crate::engine::ir::{Block, Flags, Kind, Loop, Op, Type, Value};
+use super::edits::{Added, Description, Edits, Jump, Map, Operand, Operation, Place, Use, Weakened};
+use crate::engine::ir::{Block, Flags, Groups, Loop, Op, Type, Value};
 
 /// The inputs of a phi, one for each edge.
 pub type Inputs = Vec<(Operand, Block)>;
+
+/// What becomes of an argument or an instruction.
+#[derive(Clone, Copy, Default)]
+struct Fate {
+    is_live: bool,
+    /// Whether its text may change, or code be added before it.
+    is_touched: bool,
+    /// Whether some use of it changes.
+    is_displaced: bool,
+}
 
 /// Everything that a writer needs to change a function.
 pub struct Plan {
     edits: Edits,
     reachable: Vec<bool>,
-    live: FxHashSet<Operand>,
+    values: Vec<Fate>,
+    /// Whether each added instruction is live.
+    live: Vec<bool>,
+    /// For the new phis, and the old ones that are touched.
     inputs: FxHashMap<Operand, Inputs>,
     /// The live added instructions of each place, operands first.
     placed: Map<Place, Vec<usize>>,
@@ -27,7 +40,16 @@ impl Plan {
 
     /// Whether an instruction is in the result.
     pub fn keeps(&self, instruction: Operand) -> bool {
-        self.live.contains(&instruction)
+        match instruction {
+            Operand::Old(value) => self.values.get(value.index()).is_some_and(|fate| fate.is_live),
+            Operand::New(index) => self.live[index],
+            _ => false,
+        }
+    }
+
+    /// Whether an instruction may change, or get new ones before it or on its edges.
+    pub fn touches(&self, instruction: Value) -> bool {
+        self.values[instruction.index()].is_touched
     }
 
     /// The added instruction with this index.
@@ -50,14 +72,17 @@ impl Plan {
         self.resolved(self.edits.uses.get(&Use::Operand { user, value }).copied().unwrap_or(Operand::Old(value)))
     }
 
-    /// The inputs of a phi that is kept. An edge with a new block on it still has its old source here.
+    /// The inputs of a phi that is new or touched. An edge with a new block on it still has its old source here.
     pub fn inputs(&self, phi: Operand) -> impl Iterator<Item = (Operand, Block)> {
         self.inputs.get(&phi).into_iter().flatten().map(|&(operand, from)| (self.resolved(operand), from))
     }
 
     /// The flags of an instruction, if they change.
     pub fn flags(&self, instruction: Value) -> Option<Flags> {
-        self.edits.flags.get(&instruction).copied()
+        match self.edits.weakened.get(&instruction) {
+            Some(&how) => (how == Weakened::LosesFlags).then(Flags::empty),
+            None => self.edits.flags.get(&instruction).copied(),
+        }
     }
 
     /// The one successor of a block whose terminator becomes a jump.
@@ -77,46 +102,121 @@ impl Plan {
 }
 
 impl Editor<'_, '_> {
-    /// The plan for the edits so far, unless it changes nothing.
+    /// The plan that removes the dead code of loops, unless there is none.
+    pub(super) fn sweep(&mut self) -> Option<Plan> {
+        let (plan, mut blocks) = (self.plan(true), self.flow.order().iter());
+        let is_dead = |value| !plan.keeps(Operand::Old(value));
+        blocks.any(|&block| self.function.instructions(block).any(is_dead)).then_some(plan)
+    }
+
+    /// The plan for the edits, unless there are none.
     pub(super) fn into_plan(mut self) -> Option<Plan> {
+        (!self.edits.is_empty()).then(|| self.plan(false))
+    }
+
+    fn plan(&mut self, sweeps: bool) -> Plan {
         let (function, flow) = (self.function, self.flow);
-        self.fold_decided_branches();
+        let mut values = vec![Fate::default(); self.listing.values];
+        self.edits.replaced.keys().for_each(|value| values[value.index()].is_displaced = true);
+        for &one in self.edits.uses.keys() {
+            match one {
+                Use::Operand { value, .. } => values[value.index()].is_displaced = true,
+                Use::Incoming { phi, .. } => values[phi.index()].is_touched = true,
+            }
+        }
+        self.fold_decided_branches(&values);
         let edits = std::mem::take(&mut self.edits);
-        let is_edited = !edits.is_empty();
-        let reachable = vec![false; function.blocks().len()];
-        let mut plan =
-            Plan { edits, reachable, live: Default::default(), inputs: Default::default(), placed: Map::default() };
-        let mut edges = vec![Vec::new(); function.blocks().len()];
-        let mut pending = vec![Block(0)];
+        let (reachable, live) = (vec![false; function.blocks().len()], vec![false; edits.added.len()]);
+        let mut plan = Plan { edits, reachable, values, live, inputs: Default::default(), placed: Map::default() };
+        let edges = self.follow_edges(&mut plan);
+        let blocks: Vec<Block> = flow.order().iter().copied().filter(|&block| plan.keeps_block(block)).collect();
+        self.settle_phis(&mut plan, &blocks, &edges);
+        // Users come first, so that most instructions are found live without being decoded.
+        let mut pending = Vec::new();
+        for value in blocks.iter().rev().flat_map(|&block| function.instructions(block).rev()) {
+            if !plan.values[value.index()].is_live && self.is_root(value, sweeps) {
+                pending.push(Operand::Old(value));
+                self.mark_live(&mut plan, &mut pending);
+            }
+        }
+        let mut ordered = FxHashSet::default();
+        (0..plan.edits.added.len()).for_each(|index| put_in_order(&mut plan, index, &mut ordered));
+        self.mark_touched(&mut plan);
+        plan
+    }
+
+    /// Finds the blocks that remain, and returns the predecessors of each.
+    fn follow_edges(&self, plan: &mut Plan) -> Groups<Block> {
+        let (mut edges, mut pending) = (Vec::new(), vec![Block(0)]);
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut plan.reachable[block.index()], true) {
                 let jump = plan.jump(block);
-                for &next in if jump.is_some() { jump.as_slice() } else { function.successors(block) } {
-                    edges[next.index()].push(block);
+                for &next in if jump.is_some() { jump.as_slice() } else { self.function.successors(block) } {
+                    edges.push((next.0, block));
                     pending.push(next);
                 }
             }
         }
-        let blocks: Vec<Block> = flow.order().iter().copied().filter(|&block| plan.keeps_block(block)).collect();
-        for &block in &blocks {
-            function.phis(block).for_each(|phi| self.settle_phi(&mut plan, phi, &edges[block.index()]));
-        }
-        for (index, added) in plan.edits.added.iter().enumerate() {
-            if let Place::Header(id) = added.place {
-                let input = |&from: &Block| (added.operands[usize::from(flow.contains(id, from))], from);
-                plan.inputs.insert(Operand::New(index), edges[flow.header(id).index()].iter().map(input).collect());
-            }
-        }
-        let instructions = || blocks.iter().flat_map(|&block| function.instructions(block));
-        self.mark_live(&mut plan, instructions().filter(|&value| self.is_root(value)).map(Operand::Old).collect());
-        let mut ordered = FxHashSet::default();
-        (0..plan.edits.added.len()).for_each(|index| put_in_order(&mut plan, index, &mut ordered));
-        (is_edited || instructions().any(|value| !plan.keeps(Operand::Old(value)))).then_some(plan)
+        Groups::new(plan.reachable.len(), &edges)
     }
 
-    fn fold_decided_branches(&mut self) {
+    /// Finds the inputs of the phis that are new, or whose edges or inputs change.
+    fn settle_phis(&self, plan: &mut Plan, blocks: &[Block], edges: &Groups<Block>) {
+        let (function, flow) = (self.function, self.flow);
+        let mut rewired = vec![false; function.blocks().len()];
+        for block in function.blocks().filter(|&block| !plan.keeps_block(block)).chain(plan.edits.jumps.keys().copied())
+        {
+            function.successors(block).iter().for_each(|next| rewired[next.index()] = true);
+        }
+        plan.edits.jumps.values().for_each(|jump| rewired[jump.to.index()] = true);
+        plan.preheaders().iter().for_each(|&id| rewired[flow.header(id).index()] = true);
+        for (index, added) in plan.edits.added.iter().enumerate() {
+            match added.place {
+                Place::Edge(_, to) => rewired[to.index()] = true,
+                Place::Header(id) => {
+                    let input = |&from: &Block| (added.operands[usize::from(flow.contains(id, from))], from);
+                    plan.inputs.insert(Operand::New(index), edges[flow.header(id).index()].iter().map(input).collect());
+                }
+                Place::Before(_) => {}
+            }
+        }
+        let mut phis: Vec<_> =
+            blocks.iter().flat_map(|&block| function.phis(block).map(move |it| (block, it))).collect();
+        // A phi that is replaced may be the input of one that has been passed.
+        for may_replace in [true, false] {
+            phis.retain(|&(block, phi)| {
+                let changes = rewired[block.index()]
+                    || plan.touches(phi)
+                    || self.listing.mentions[phi.index()].iter().any(|input| plan.values[input.index()].is_displaced);
+                if changes {
+                    self.settle_phi(plan, phi, &edges[block.index()], may_replace);
+                }
+                !changes
+            });
+        }
+    }
+
+    fn mark_touched(&self, plan: &mut Plan) {
+        let Plan { edits, values, placed, .. } = plan;
+        let entries = edits.preheaders.iter().flat_map(|&id| self.flow.entries(id));
+        let ends = entries.chain(edits.jumps.keys()).map(|&block| self.function.terminator(block));
+        let anchors = placed.keys().filter_map(|&place| match place {
+            Place::Before(value) => Some(value),
+            Place::Edge(from, _) => Some(self.function.terminator(from)),
+            Place::Header(_) => None,
+        });
+        let weakened = edits.weakened.iter().filter(|it| *it.1 == Weakened::LosesFlags).map(|it| it.0);
+        for value in ends.chain(anchors).chain(edits.flags.keys().chain(weakened).copied()) {
+            values[value.index()].is_touched = true;
+        }
+    }
+
+    fn fold_decided_branches(&mut self, values: &[Fate]) {
         for &block in self.flow.order() {
             let user = self.function.terminator(block);
+            if !self.listing.mentions[user.index()].iter().any(|test| values[test.index()].is_displaced) {
+                continue;
+            }
             let definition = self.function.definition(user);
             let (Op::Branch | Op::Switch, &[value, ref cases @ ..]) = (definition.op, definition.operands) else {
                 continue;
@@ -133,7 +233,7 @@ impl Editor<'_, '_> {
     }
 
     /// Finds the inputs of `phi`, and replaces it if the edits have left it only one.
-    fn settle_phi(&self, plan: &mut Plan, phi: Value, edges: &[Block]) {
+    fn settle_phi(&self, plan: &mut Plan, phi: Value, edges: &[Block], may_replace: bool) {
         let definition = self.function.definition(phi);
         let Op::Phi(sources) = definition.op else { return };
         let old: Map<Block, Value> = sources.iter().copied().zip(definition.operands.iter().copied()).collect();
@@ -148,11 +248,14 @@ impl Editor<'_, '_> {
             || inputs.iter().any(|input| old.get(&input.1).copied().map(Operand::Old) != Some(plan.resolved(input.0)));
         let mut others = inputs.iter().map(|input| plan.resolved(input.0)).filter(|&input| input != Operand::Old(phi));
         if is_changed
+            && may_replace
             && let Some(only) = others.next().filter(|&first| others.all(|other| other == first))
             && self.can_be_named(only)
         {
             plan.edits.replaced.entry(phi).or_insert(only);
+            plan.values[phi.index()].is_displaced = true;
         }
+        plan.values[phi.index()].is_touched = true;
         plan.inputs.insert(Operand::Old(phi), inputs);
     }
 
@@ -165,25 +268,35 @@ impl Editor<'_, '_> {
             || (definition.ty != Type::Other && matches!(definition.op, Op::Constant(_) | Op::Global(_)))
     }
 
-    /// Outside loops, code that was dead already is left alone.
-    fn is_root(&self, value: Value) -> bool {
-        !self.is_removable(value) || (self.loop_of(value).is_none() && self.users(value).is_empty())
+    /// Code that was dead already is left alone, unless it is in a loop that is being swept.
+    fn is_root(&self, value: Value, sweeps: bool) -> bool {
+        (self.users(value).is_empty() && !(sweeps && self.loop_of(value).is_some())) || !self.is_removable(value)
     }
 
-    fn mark_live(&self, plan: &mut Plan, mut pending: Vec<Operand>) {
+    fn mark_live(&self, plan: &mut Plan, pending: &mut Vec<Operand>) {
         while let Some(operand) = pending.pop() {
-            if !plan.live.insert(operand) {
-                continue;
-            }
-            pending.extend(plan.inputs(operand).map(|input| input.0));
             match operand {
-                Operand::New(index) if plan.added(index).operation != Operation::Phi => {
-                    pending.extend(plan.added(index).operands.iter().map(|&used| plan.resolved(used)));
+                _ if plan.keeps(operand) => {}
+                Operand::New(index) => {
+                    plan.live[index] = true;
+                    match plan.added(index) {
+                        added if added.operation == Operation::Phi => {
+                            pending.extend(plan.inputs(operand).map(|it| it.0))
+                        }
+                        added => pending.extend(added.operands.iter().map(|&used| plan.resolved(used))),
+                    }
                 }
                 Operand::Old(user) if let Some(block) = self.function.block_of(user) => {
-                    let is_jump = user == self.function.terminator(block) && plan.jump(block).is_some();
-                    if !is_jump && self.function.kind(user) != Kind::Phi {
-                        pending.extend(self.listing.mentions[user.index()].iter().map(|&it| plan.operand(user, it)));
+                    plan.values[user.index()].is_live = true;
+                    if plan.touches(user) {
+                        // So far, only phis are touched.
+                        pending.extend(plan.inputs(operand).map(|input| input.0));
+                    } else if user != self.function.terminator(block) || plan.jump(block).is_none() {
+                        for &used in &self.listing.mentions[user.index()] {
+                            let is_displaced = plan.values[used.index()].is_displaced;
+                            plan.values[user.index()].is_touched |= is_displaced;
+                            pending.push(if is_displaced { plan.operand(user, used) } else { Operand::Old(used) });
+                        }
                     }
                 }
                 _ => {}

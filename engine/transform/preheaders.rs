@@ -4,7 +4,7 @@ use super::editor::Editor;
 
 impl Editor<'_, '_> {
     pub(super) fn add_preheaders(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             let (header, entries) = (self.flow.header(id), self.flow.entries(id));
             let counts = |phi| self.recurrences[id.index()].iter().any(|recurrence| recurrence.0 == phi);
             let is_hindered = |phi| self.before_loop(id).is_none() || self.analysis.start_value(id, phi).is_none();

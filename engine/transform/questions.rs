@@ -32,6 +32,7 @@ questions! {
     idle_loop = "idle-loop" [Loop] -> [];
     predicated_test = "predicated-test" [Loop Block] -> [Term Number];
     // Tests.
+    fails_in = "fails-in" [Loop Block] -> [Term];
     invariant_test = "invariant-test" [Loop Block] -> [Term Number];
     equality_test = "equality-test" [Loop Block Term] -> [Term];
     test_budgets = "test-budgets" [Loop Block] -> [Number Number];

@@ -8,7 +8,7 @@ use crate::engine::ir::{Binary, Block, Flags, Loop, Op, Real, Value};
 
 impl Editor<'_, '_> {
     pub(super) fn make_counters_whole(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             for phi in self.function.phis(self.flow.header(id)) {
                 if self.analysis.real_counter(id, phi).is_none() {
                     continue;
@@ -22,7 +22,7 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn add_shadow_counters(&mut self) {
-        for (id, value) in self.loop_instructions() {
+        for (id, value) in self.traced() {
             if matches!(self.function.definition(value).op, Op::Real(Real::FromInt(_)))
                 && self.shadow(id, value).is_some()
             {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::editor::Editor;
-use super::edits::Place;
+use super::edits::{Place, Use, Weakened};
 use crate::engine::Scope;
 use crate::engine::ir::{Binary, Flags, Intrinsic, Loop, Op, Type, Value, poison_sources};
 use crate::engine::prover::Guard;
@@ -131,7 +131,13 @@ impl Editor<'_, '_> {
             .then_some(())?;
         if !definition.flags.is_empty() {
             (demand.may_weaken && !matches!(definition.op, Op::Call(_))).then_some(())?;
-            self.edits.flags.insert(value, Flags::empty());
+        }
+        if demand.may_weaken {
+            let is_changed =
+                |&operand: &Value| self.edits.uses.contains_key(&Use::Operand { user: value, value: operand });
+            (!definition.operands.iter().any(is_changed)).then_some(())?;
+            let how = if definition.flags.is_empty() { Weakened::HadNone } else { Weakened::LosesFlags };
+            self.edits.weakened.insert(value, how);
         }
         self.edits.pinned.insert(value);
         Some(self.counter(value).map_or(definition.operands.to_vec(), |counter| vec![counter.start, counter.next]))

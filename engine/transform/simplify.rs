@@ -5,16 +5,16 @@ use super::edits::{Jump, Operand, Operation, Place};
 use crate::engine::Term;
 use crate::engine::builtins::Column;
 use crate::engine::int::Sign;
-use crate::engine::ir::{Binary, Block, Flags, Loop, Op, Type, Value};
+use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
 
 impl Editor<'_, '_> {
     pub(super) fn simplify(&mut self) {
-        for (id, value) in self.loop_instructions() {
+        for (id, value) in self.traced() {
             if !self.users(value).is_empty() && self.function.definition(value).ty.width().is_some() {
                 self.simplify_value(id, value).or_else(|| self.make_unsigned(id, value));
             }
         }
-        for &block in self.flow.order() {
+        for &block in self.loops().next().map_or(&[][..], |outermost| self.flow.blocks(outermost)) {
             self.fold_branch(block);
         }
     }
@@ -22,6 +22,10 @@ impl Editor<'_, '_> {
     fn simplify_value(&mut self, id: Loop, value: Value) -> Option<()> {
         let facts = self.facts(self.questions.replacement, &[value.0]);
         let mut options: Vec<_> = facts.iter().filter_map(|it| Some((self.number(it[1])?, Term(it[0])))).collect();
+        if self.function.kind(value) == Kind::Phi && self.function.definition(value).operands.len() == 1 {
+            // Such a phi costs nothing, and LLVM's loop passes would put it back.
+            options.retain(|option| self.analysis.as_constant(option.1).is_some());
+        }
         options.sort_by_key(|&(budget, term)| (self.analysis.as_constant(term).is_none(), budget));
         let new = options.into_iter().find_map(|(budget, term)| self.recompute(value, term, budget, false))?;
         let text = if matches!(new, Operand::Int(_)) { "is a constant" } else { "has a simpler form" };
@@ -62,6 +66,8 @@ impl Editor<'_, '_> {
 
     fn fold_branch(&mut self, block: Block) -> Option<()> {
         let id = self.flow.loop_of(block)?;
+        let tested = &self.listing.mentions[self.function.terminator(block).index()];
+        tested.iter().all(|&test| self.is_traced(test) || !self.is_in(id, test)).then_some(())?;
         let terminator = self.function.definition(self.function.terminator(block));
         let (Op::Branch, &[first, second]) = (terminator.op, self.function.successors(block)) else { return None };
         let mut sides = [(first, second), (second, first)];
@@ -76,8 +82,9 @@ impl Editor<'_, '_> {
 
     /// Computes a counter from another. Narrow and late ones go first, so that wide and early ones remain.
     pub(super) fn merge_counters(&mut self) {
-        for id in self.flow.loops() {
+        for id in self.loops() {
             let mut phis: Vec<Value> = self.function.phis(self.flow.header(id)).collect();
+            phis.retain(|&phi| self.is_traced(phi));
             phis.sort_by_key(|&phi| (self.function.definition(phi).ty.width(), std::cmp::Reverse(phi)));
             for phi in phis {
                 if let Some((term, budget)) = self.term(phi).zip(self.ask_number(self.questions.merge_budget, &[phi.0]))
@@ -90,7 +97,7 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn add_flags(&mut self) {
-        for (id, value) in self.loop_instructions() {
+        for (id, value) in self.traced() {
             let definition = self.function.definition(value);
             let (Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl), Type::Int(2..)) =
                 (definition.op, definition.ty)

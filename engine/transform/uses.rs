@@ -58,6 +58,9 @@ impl Editor<'_, '_> {
         match site.whole_phi {
             _ if self.is_changed(site.one) => {}
             Some(phi) => self.replace(phi, new)?,
+            None if matches!(site.one, Use::Operand { user, .. } if self.edits.weakened.contains_key(&user)) => {
+                return None;
+            }
             None => self.change(site.one, new),
         }
         Some(())

@@ -24,9 +24,9 @@ impl Editor<'_, '_> {
     pub(super) fn widen(&mut self) {
         let function = self.function;
         let mut extensions: Vec<_> =
-            self.loop_instructions().filter(|it| matches!(function.definition(it.1).op, Op::Extend(_))).collect();
+            self.traced().filter(|it| matches!(function.definition(it.1).op, Op::Extend(_))).collect();
         extensions.sort_by_key(|it| std::cmp::Reverse(function.definition(it.1).ty.width()));
-        let instructions = self.loop_instructions();
+        let instructions = self.traced();
         let mut widener = Widener { editor: self, twins: Map::default(), increments: Map::default(), may_widen: true };
         for (id, extension) in extensions {
             if widener.attempt(|this| this.remove_extension(id, extension)).is_some() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use backedge::diagnostic::Diagnostic;
 use backedge::engine::transform::{self, Pass};
 use backedge::input::Input;
-use backedge::optimize::optimize;
+use backedge::optimize::{Settings, optimize};
 use clap::{Args, ValueEnum};
 
 use crate::arguments::RuleArguments;
@@ -61,7 +61,8 @@ impl Opt {
             PassName::Indvars => Pass::Indvars,
             PassName::Lsr => Pass::Lsr,
         };
-        let optimized = optimize(unit, &self.passes.iter().map(pass).collect::<Vec<_>>(), &rules, self.jobs)?;
+        let settings = Settings { jobs: self.jobs, remarks: self.remarks };
+        let optimized = optimize(&unit, &self.passes.iter().map(pass).collect::<Vec<_>>(), &rules, settings)?;
         if self.remarks {
             let lines: String = optimized.remarks.iter().map(|remark| format!("{remark}\n")).collect();
             // A closed stderr must not cost the user the module.

@@ -2,10 +2,12 @@
 
 use memchr::memmem;
 
+use super::bytes::past_string_or_comment;
 use super::lexer::{Lexer, Token};
+use super::marks::{Around, Marks, Test, opens_string_or_comment};
 use super::names::{Name, unquoted};
 use super::{Body, Local, Module, Opcode, Span};
-use crate::engine::ir::{Function, Kind, Op, Value};
+use crate::engine::ir::{Function, Groups, Kind, Op, Value};
 use crate::engine::transform::Listing;
 
 /// A name of a value or a block in an instruction or a debug record.
@@ -14,6 +16,16 @@ pub(super) struct Mention {
     pub local: Local,
     /// Whether it is an argument of type `metadata`, which keeps nothing alive.
     pub is_debug: bool,
+}
+
+/// What may start a local name, or hide one.
+struct Names;
+
+impl Test for Names {
+    #[inline(always)]
+    fn passes([_, _, byte, ..]: Around) -> bool {
+        (byte == b'%') | opens_string_or_comment(byte)
+    }
 }
 
 impl Module<'_> {
@@ -64,43 +76,81 @@ impl<'a> Body<'a> {
         start..self.span(instruction).map_or(start, |span| span.end)
     }
 
-    /// The listing of the function, or why it cannot be edited.
-    pub fn listing(&self, function: &Function<'a>) -> Result<Listing, &'static str> {
-        let text = &self.module.text[self.place().body.clone()];
-        let special = ["catchswitch", "cleanuppad", "convergencectrl", "uselistorder"];
-        if special.iter().any(|word| memmem::find(text, word.as_bytes()).is_some()) {
-            return Err("it has funclets, convergence tokens or a `uselistorder`");
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        memmem::find(&self.module.text[self.place().body.clone()], word.as_bytes()).is_some()
+    }
+
+    /// Why the function cannot be edited, if it cannot.
+    pub fn obstacle(&self, function: &Function<'a>) -> Option<&'static str> {
+        if ["catchswitch", "cleanuppad", "convergencectrl", "uselistorder"].iter().any(|word| self.has_word(word)) {
+            return Some("it has funclets, convergence tokens or a `uselistorder`");
         }
-        let is_type = |name: &str| {
-            name.strip_prefix('%').is_some_and(|it| self.module.types.contains_key(&Name::new(it.as_bytes())))
+        let is_unknown = |value| match function.kind(value) {
+            Kind::Phi => matches!(function.definition(value).op, Op::Opaque),
+            _ => self.opcode(value) == Opcode::Unknown,
         };
-        let native_widths = self.module.native_widths().to_vec();
-        let mut listing = Listing { native_widths, ..Listing::default() };
-        for value in (0..self.outline.items.len() as u32).map(Value) {
-            let is_phi = function.kind(value) == Kind::Phi;
-            let is_instruction = function.block_of(value).is_some();
-            if is_instruction
-                && (self.opcode(value) == Opcode::Unknown
-                    || (is_phi && matches!(function.definition(value).op, Op::Opaque)))
+        if function.blocks().flat_map(|block| function.instructions(block)).any(is_unknown) {
+            return Some("it has an instruction that is not known");
+        }
+        let is_type = |name: Span, number: u32| match &self.module.text[name] {
+            [] => self.module.types.contains_key(&Name::Number(number.into())),
+            spelling => self.module.types.contains_key(&Name::new(spelling)),
+        };
+        let values = self.outline.items.iter().map(|item| {
+            let name = self.module.lexer(item.start as usize..item.operands as usize);
+            (if name.token == Token::Local { name.start + 1..name.end } else { 0..0 }, item.number)
+        });
+        let blocks = self.outline.labels.iter().map(|label| (label.start as usize..label.end as usize, label.number));
+        (!self.module.types.is_empty() && values.chain(blocks).any(|(name, number)| is_type(name, number)))
+            .then_some("one of its values or blocks has the name of a type")
+    }
+
+    /// The listing of a function that has no [obstacle](Self::obstacle).
+    pub fn listing(&self, function: &Function<'a>) -> Listing {
+        let values = self.outline.items.len();
+        let (mut uses, mut last_users) = (Vec::with_capacity(2 * values), vec![u32::MAX; values]);
+        let mut note = |user: u32, local| {
+            if let Local::Value(used) = local
+                && std::mem::replace(&mut last_users[used.index()], user) != user
             {
-                return Err("it has an instruction that is not known");
+                uses.push((user, used));
             }
-            if is_type(&function.value_name(value)) {
-                return Err("one of its values has the name of a type");
+        };
+        if self.has_word("metadata") || self.has_word("blockaddress") {
+            for user in function.blocks().flat_map(|block| function.instructions(block)) {
+                let mentions = self.mentions(self.operand_text(user)).into_iter();
+                mentions.filter(|mention| !mention.is_debug).for_each(|mention| note(user.0, mention.local));
             }
-            if self.opcode(value) == Opcode::LandingPad {
-                listing.pads.extend(function.block_of(value).map(|block| (block, value)));
-            }
-            let mentions = self.mentions(self.operand_text(value)).into_iter().filter(|mention| !mention.is_debug);
-            let mut used: Vec<_> =
-                mentions.filter_map(|it| if let Local::Value(used) = it.local { Some(used) } else { None }).collect();
-            used.sort_unstable();
-            used.dedup();
-            listing.mentions.push(used);
+        } else {
+            self.each_name(function.arguments().len(), note);
         }
-        if function.blocks().any(|block| is_type(&function.source.block_name(block))) {
-            return Err("one of its blocks has the name of a type");
+        let pads = (0..values as u32).map(Value).filter(|&value| self.opcode(value) == Opcode::LandingPad);
+        Listing {
+            mentions: Groups::new(values, &uses),
+            values,
+            pads: pads.filter_map(|value| Some((function.block_of(value)?, value))).collect(),
+            native_widths: self.module.native_widths().to_vec(),
         }
-        Ok(listing)
+    }
+
+    /// Visits the local names among the operands of each instruction from `first` on, without reading other tokens.
+    fn each_name(&self, first: usize, mut visit: impl FnMut(u32, Local)) {
+        let (text, items) = (&self.module.text[..self.place().body.end], self.outline.items);
+        let mut marks = Marks::<Names>::new(text, items[first].operands as usize);
+        let mut user = first;
+        while let Some(at) = marks.next() {
+            let Some(passed) = items[user..].iter().position(|item| at < item.end as usize) else { return };
+            user += passed;
+            let resume = match text[at] {
+                _ if at < items[user].operands as usize => items[user].operands as usize,
+                b'%' => {
+                    let name = Lexer::new(text, at..text.len());
+                    self.local(name.text()).into_iter().for_each(|local| visit(user as u32, local));
+                    name.end
+                }
+                _ => past_string_or_comment(text, at),
+            };
+            marks.seek(resume);
+        }
     }
 }

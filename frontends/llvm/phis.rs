@@ -50,7 +50,7 @@ impl Writer<'_, '_> {
     /// Writes the inputs of a phi anew, if they change.
     pub fn phi(&mut self, block: Block, phi: Value) {
         let definition = self.function.definition(phi);
-        let Op::Phi(sources) = definition.op else { return };
+        let (Op::Phi(sources), true) = (definition.op, self.plan.touches(phi)) else { return };
         let mut old: Vec<_> =
             definition.operands.iter().map(|&it| Operand::Old(it)).zip(sources.iter().copied()).collect();
         let mut new: Vec<_> = self.plan.inputs(Operand::Old(phi)).collect();

@@ -33,6 +33,7 @@ pub(super) struct Writer<'w, 'a> {
     pub edge_names: FxHashMap<(Block, Block), String>,
     /// The phi of a preheader that gives a header phi its start.
     pub starts: FxHashMap<Operand, String>,
+    has_debug_calls: bool,
     /// The suffix of the next new name.
     serial: usize,
     pub splices: Vec<(Span, Vec<u8>)>,
@@ -43,8 +44,20 @@ impl<'a> Body<'a> {
     /// The body after `plan`. If `keeps_labels`, a dead block is emptied, since a `blockaddress` may name it.
     pub fn rewritten(&self, function: &Function<'a>, flow: &Flow, plan: &Plan, keeps_labels: bool) -> Rewritten {
         let (names, edge_names, starts, splices, callees) = Default::default();
-        let mut writer =
-            Writer { body: self, function, flow, plan, names, edge_names, starts, serial: 0, splices, callees };
+        let has_debug_calls = self.has_word("metadata");
+        let mut writer = Writer {
+            body: self,
+            function,
+            flow,
+            plan,
+            names,
+            edge_names,
+            starts,
+            has_debug_calls,
+            serial: 0,
+            splices,
+            callees,
+        };
         function.blocks().for_each(|block| writer.name_new_things(block));
         plan.preheaders().iter().for_each(|&id| writer.preheader(id));
         function.blocks().for_each(|block| writer.block(block, keeps_labels));
@@ -58,7 +71,8 @@ impl<'a> Body<'a> {
 /// `text[span]`, with each of the splices, which do not overlap, in place of its span.
 pub fn spliced<T: AsRef<[u8]>>(text: &[u8], span: Span, mut splices: Vec<(Span, T)>) -> Vec<u8> {
     splices.sort_by_key(|splice| (splice.0.start, splice.0.end));
-    let (mut result, mut at) = (Vec::with_capacity(span.len()), span.start);
+    let length = splices.iter().fold(span.len(), |length, (old, new)| length + new.as_ref().len() - old.len());
+    let (mut result, mut at) = (Vec::with_capacity(length), span.start);
     for (old, new) in splices {
         result.extend_from_slice(&text[at..old.start]);
         result.extend_from_slice(new.as_ref());
@@ -87,8 +101,9 @@ impl Writer<'_, '_> {
 
     fn name_new_things(&mut self, block: Block) {
         let mut places = Vec::from_iter(self.header_place(block));
-        places.extend(self.function.instructions(block).map(Place::Before));
-        for &to in self.function.successors(block) {
+        places.extend(self.function.instructions(block).filter(|&it| self.plan.touches(it)).map(Place::Before));
+        let may_have_edges = self.plan.touches(self.function.terminator(block));
+        for &to in self.function.successors(block).iter().filter(|_| may_have_edges) {
             if !self.plan.added_at(Place::Edge(block, to)).is_empty() && !self.edge_names.contains_key(&(block, to)) {
                 let name = self.fresh("edge");
                 self.edge_names.insert((block, to), name);
@@ -141,30 +156,39 @@ impl Writer<'_, '_> {
         } else {
             self.line_start(self.body.label_span(Block(block.0 + 1)).start)
         };
-        let definition = format!("{}:\n", &self.label(block)[1..]);
+        let definition = || format!("{}:\n", &self.label(block)[1..]);
         if !self.plan.keeps_block(block) {
-            return self.splice(start..end, if keeps_labels { definition + "  unreachable\n" } else { String::new() });
+            return self
+                .splice(start..end, if keeps_labels { definition() + "  unreachable\n" } else { String::new() });
         }
         // A number that is only implied would change with what is removed before it.
         if label.is_empty() && block != Block(0) {
-            self.splice(start..start, if text[start - 1] == b'\n' { definition } else { format!("\n{definition}") });
+            let gap = if text[start - 1] == b'\n' { "" } else { "\n" };
+            self.splice(start..start, format!("{gap}{}", definition()));
         }
         let mut at = if label.is_empty() { label.end } else { label.end + 1 };
         if block == Block(0) && label.is_empty() {
             at = self.body.place().body.start;
         }
-        if let Some(place) = self.header_place(block) {
+        if let Some(place) = self.header_place(block).filter(|&place| !self.plan.added_at(place).is_empty()) {
             let first = self.body.module.lexer(at..end).start;
             let (start, phis) = (self.line_start(first), self.lines(place, ""));
             self.splice(start..start, phis);
         }
         for value in self.function.instructions(block) {
-            let span = self.body.span(value).expect("an instruction has text");
-            self.debug_records(at..span.start);
-            self.instruction(block, value, span.clone());
-            at = span.end;
+            let item = self.body.outline.items[value.index()];
+            self.debug_records(at..item.start as usize);
+            let is_unnamed = text[item.start as usize] != b'%' && item.number != u32::MAX;
+            let may_describe = self.has_debug_calls && item.kind == Kind::Call;
+            if self.plan.touches(value) || !self.plan.keeps(Operand::Old(value)) || is_unnamed || may_describe {
+                self.instruction(block, value, is_unnamed);
+            }
+            at = item.end as usize;
         }
-        self.debug_records(at..end);
+        self.debug_records(at..end.max(at));
+        if !self.plan.touches(self.function.terminator(block)) {
+            return;
+        }
         for to in self.function.successors(block).iter().copied().collect::<BTreeSet<_>>() {
             if !self.plan.added_at(Place::Edge(block, to)).is_empty() {
                 let name = self.target(block, to);
@@ -215,7 +239,8 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn instruction(&mut self, block: Block, value: Value, span: Span) {
+    fn instruction(&mut self, block: Block, value: Value, is_unnamed: bool) {
+        let span = self.body.span(value).expect("an instruction has text");
         let (text, start) = (self.body.module.text, self.line_start(span.start));
         if !self.plan.added_at(Place::Before(value)).is_empty() {
             let lines = self.lines(Place::Before(value), &self.attached(value, "!dbg"));
@@ -233,7 +258,7 @@ impl Writer<'_, '_> {
             let jump = format!("br label {}{}{of_loop}", self.target(block, to), self.attached(value, "!dbg"));
             return self.splice(span, jump);
         }
-        if text[span.start] != b'%' && self.body.outline.items[value.index()].number != u32::MAX {
+        if is_unnamed {
             self.splice(span.start..span.start, format!("{} = ", self.function.value_name(value)));
         }
         let operands = self.body.operand_text(value);

@@ -12,7 +12,7 @@ use backedge::engine::ir::{Flow, Function, Op, Type, Value};
 use backedge::engine::rules::{RuleFile, RuleSet};
 use backedge::engine::transform::{Pass, rule_files};
 use backedge::llvm::{Arena, Module, spliced};
-use backedge::optimize::optimize;
+use backedge::optimize::{Settings, optimize};
 use backedge::{Input, generate};
 
 use crate::{Folder, ROOT, Run, counting};
@@ -133,7 +133,7 @@ fn generated_loops_compute_what_they_did() {
     for seed in 0..300 {
         let before = observed(seed);
         let unit = Input::memory("generated.ll", &before).load().unwrap();
-        let after = optimize(unit, &[Pass::Indvars, Pass::Lsr], &rules, None).unwrap().text;
+        let after = optimize(&unit, &[Pass::Indvars, Pass::Lsr], &rules, Settings::default()).unwrap().text;
         for ((old, expected), (new, seen)) in runs(&before, 2000).into_iter().zip(runs(&after, 20_000)) {
             if old.end == End::Returned(None) && !old.choices.is_empty() && old.choices == new.choices {
                 let refines = expected.iter().zip(&seen).all(|(expected, seen)| expected.is_none() || expected == seen);

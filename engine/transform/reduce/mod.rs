@@ -71,7 +71,7 @@ struct Problem {
 
 impl Editor<'_, '_> {
     pub(super) fn reduce_strength(&mut self) {
-        for id in self.flow.loops().filter(|&id| self.analysis.conduct.is_innermost(id)).collect::<Vec<_>>() {
+        for id in self.loops().filter(|&id| self.analysis.conduct.is_innermost(id)).collect::<Vec<_>>() {
             if let Err(why) = self.reduce_loop(id) {
                 self.missed(id, None, why);
             }

@@ -22,6 +22,9 @@ impl Editor<'_, '_> {
     pub(super) fn affine_values(&mut self, id: Loop) -> Affine {
         let mut affine = Affine::default();
         for value in self.instructions(id) {
+            if !self.is_traced(value) {
+                continue;
+            }
             let definition = self.function.definition(value);
             let is_arithmetic = match definition.op {
                 Op::Binary(operation) => !matches!(operation, Binary::Div(_) | Binary::Rem(_)),

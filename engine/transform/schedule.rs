@@ -1,0 +1,125 @@
+//! Runs the stages of each loop nest, as many as it can on one analysis.
+//!
+//! A nest goes on until a stage edits it, and then waits for the function to be written and analysed again. Other nests
+//! go on meanwhile, so a function needs as many sittings as its busiest nest, however many nests it has.
+
+use std::rc::Rc;
+
+use super::editor::Editor;
+use super::nest::Nest;
+use super::{Remark, Stage};
+use crate::engine::ir::{Groups, Loop};
+
+/// How far a loop nest has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Progress {
+    /// The position of its next stage.
+    pub(super) next: usize,
+    /// A bit for each stage that has nothing to do on the nest as it is.
+    settled: u16,
+}
+
+impl Progress {
+    /// The same position, for a nest on which nothing has been tried.
+    pub fn unsettled(self) -> Progress {
+        Progress { settled: 0, ..self }
+    }
+
+    fn settle(&mut self, stage: Stage) {
+        self.settled |= 1 << stage as u16;
+    }
+
+    fn is_settled(self, stage: Stage) -> bool {
+        self.settled & 1 << stage as u16 != 0
+    }
+}
+
+/// One stage on one nest.
+#[derive(Debug)]
+pub struct Run {
+    /// The outermost loop.
+    pub nest: Loop,
+    /// The stage.
+    pub stage: Stage,
+    /// What it did and missed.
+    pub remarks: Vec<Remark>,
+}
+
+struct Member {
+    id: Loop,
+    nest: Option<Rc<Nest>>,
+    waits: bool,
+}
+
+impl Editor<'_, '_> {
+    /// Advances the `progress` of each outermost loop, which has an entry for every loop.
+    pub(super) fn advance(&mut self, stages: &[Stage], progress: &mut [Progress]) -> Vec<Run> {
+        let (flow, mut runs) = (self.flow, Vec::new());
+        let mut roots: Vec<(u32, Loop)> = Vec::new();
+        for id in flow.loops() {
+            roots.push((flow.parent(id).map_or(id.0, |outer| roots[outer.index()].0), id));
+        }
+        let nests = Groups::new(roots.len(), &roots);
+        let outermost = flow.loops().filter(|&id| flow.parent(id).is_none());
+        let mut members: Vec<Member> = outermost.map(|id| Member { id, nest: None, waits: false }).collect();
+        for (position, &stage) in stages.iter().enumerate() {
+            let (start, jumps) = (self.edits.mark(), self.edits.jumps.len());
+            // These stages change which way control goes, and so what is true of the function.
+            let stands_alone = matches!(stage, Stage::Preheaders | Stage::IdleLoops);
+            let must_wait = stands_alone && !self.edits.is_empty();
+            for member in &mut members {
+                let own = &mut progress[member.id.index()];
+                if own.next != position || (member.waits && !own.is_settled(stage)) {
+                    continue;
+                }
+                if !own.is_settled(stage) {
+                    self.nest = member.nest.get_or_insert_with(|| self.survey(&nests[member.id.index()])).clone();
+                    let before = self.edits.mark();
+                    self.run(stage);
+                    let (is_edited, remarks) = (self.edits.changed_since(before), std::mem::take(&mut self.remarks));
+                    if is_edited && must_wait {
+                        self.edits.roll_back(before);
+                        member.waits = true;
+                        continue;
+                    }
+                    runs.push(Run { nest: member.id, stage, remarks });
+                    own.settle(stage);
+                    if is_edited {
+                        // New flags say only what this analysis knows.
+                        (*own, member.waits) = (own.unsettled(), stage != Stage::Flags);
+                        if stage == Stage::Reduce && !self.may_test_maximum() {
+                            own.settle(Stage::Maxima);
+                        }
+                    }
+                }
+                own.next += 1;
+            }
+            // Other nests may gain from a closed form or a lost edge.
+            let reaches_far = stands_alone || stage == Stage::ExitValues || self.edits.jumps.len() > jumps;
+            if reaches_far && self.edits.changed_since(start) {
+                progress.iter_mut().for_each(|own| *own = own.unsettled());
+                break;
+            }
+        }
+        roots.iter().for_each(|&(root, id)| progress[id.index()] = progress[root as usize]);
+        runs
+    }
+
+    fn run(&mut self, stage: Stage) {
+        match stage {
+            Stage::Preheaders => self.add_preheaders(),
+            Stage::Reals => self.make_counters_whole(),
+            Stage::Simplify => self.simplify(),
+            Stage::ExitValues => self.replace_exit_values(),
+            Stage::IdleLoops => self.remove_idle_loops(),
+            Stage::Widen => self.widen(),
+            Stage::Merge => self.merge_counters(),
+            Stage::InvariantTests => self.hoist_tests(),
+            Stage::EqualityTests => self.replace_tests(),
+            Stage::Flags => self.add_flags(),
+            Stage::Shadows => self.add_shadow_counters(),
+            Stage::Reduce => self.reduce_strength(),
+            Stage::Maxima => self.remove_maxima(),
+        }
+    }
+}
