@@ -71,18 +71,28 @@ impl<'r> Analyzer<'r> {
 
     /// The answers for `function`, whose control flow is `flow`.
     pub fn analyze(&mut self, function: &Function, flow: &Flow, request: &Request) -> Answers {
-        let mut analysis = Analysis::with_storage(
-            self.rules,
-            function,
-            flow,
-            &request.assumptions,
-            self.storage.take().unwrap_or_default(),
-        );
+        let mut analysis = self.begin(function, flow, &request.assumptions);
         let mut answers = analysis.answers_without_formulas(request.detail);
-        let Analysis { formulas, lowered, prover, numbers, tables, .. } = analysis;
-        self.storage = Some(Storage { lowered, prover, numbers, tables });
-        answers.formulas = formulas;
+        answers.formulas = std::mem::take(&mut analysis.formulas);
+        self.recycle(analysis);
         answers
+    }
+
+    /// An analysis of which nothing has been asked, in the memory of the last one that was recycled.
+    pub(crate) fn begin<'f, 'a>(
+        &mut self,
+        function: &'f Function<'a>,
+        flow: &'f Flow,
+        assumptions: &[Assumption],
+    ) -> Analysis<'f, 'a>
+    where
+        'r: 'f,
+    {
+        Analysis::with_storage(self.rules, function, flow, assumptions, self.storage.take().unwrap_or_default())
+    }
+
+    pub(crate) fn recycle(&mut self, Analysis { lowered, prover, numbers, tables, .. }: Analysis) {
+        self.storage = Some(Storage { lowered, prover, numbers, tables });
     }
 }
 

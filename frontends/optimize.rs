@@ -70,21 +70,24 @@ struct History {
 }
 
 struct Optimizer<'r> {
-    transformer: Transformer<'r>,
-    settings: Settings,
+    rules: &'r RuleSet,
+    passes: &'r [Pass],
+    jobs: usize,
+    has_remarks: bool,
     keeps_labels: bool,
 }
 
 /// Runs `passes` on `unit`. The rules must include [`rule_files`](crate::engine::transform::rule_files).
 pub fn optimize(unit: &Unit, passes: &[Pass], rules: &RuleSet, settings: Settings) -> Result<Optimized, Diagnostic> {
-    let transformer = Transformer::new(rules, passes).map_err(|error| Diagnostic::from(*error))?;
     unit.module().verify().map_err(|error| unit.diagnose(&error))?;
     let has = |word: &[u8]| memmem::find(unit.module().text(), word).is_some();
     if has(b"\nuselistorder") {
         let message = format!("{} has `uselistorder` directives, which edits would break", unit.name());
         return Err(Diagnostic::error(message).help("print it without `-preserve-ll-uselistorder`"));
     }
-    let optimizer = Optimizer { transformer, settings, keeps_labels: has(b"blockaddress") };
+    let jobs = settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let optimizer =
+        Optimizer { rules, passes, jobs, has_remarks: settings.remarks, keeps_labels: has(b"blockaddress") };
     thread::scope(|scope| spawn(scope, || optimizer.run(unit))?.join().expect("panics are contained"))
 }
 
@@ -97,11 +100,15 @@ fn spawn<'s, T: Send + 's>(
 }
 
 impl Optimizer<'_> {
+    fn transformer(&self) -> Result<Transformer<'_>, Diagnostic> {
+        Transformer::new(self.rules, self.passes).map_err(|error| Diagnostic::from(*error))
+    }
+
     fn run(&self, unit: &Unit) -> Result<Optimized, Diagnostic> {
-        let original = unit.module();
+        let (original, own) = (unit.module(), &mut self.transformer()?);
         let looping = (0..original.functions().len()).filter(|&index| original.may_loop(index));
         let mut histories: Vec<_> = looping.map(|index| History { index, ..History::default() }).collect();
-        self.sittings(unit.name(), original, &mut histories, &|error| unit.diagnose(&error))?;
+        self.sittings(own, unit.name(), original, &mut histories, &|error| unit.diagnose(&error))?;
         let unreadable = |error: ReadError| {
             Diagnostic::error(format!("internal error in {}: the edited text is not valid: {error}", unit.name()))
         };
@@ -110,7 +117,7 @@ impl Optimizer<'_> {
             let mut bodies = vec![Some(&b"\n"[..]); original.functions().len()];
             histories.iter().filter(|it| !it.is_finished).for_each(|it| bodies[it.index] = it.text.as_deref());
             let text = assembled(original, &bodies, &histories);
-            self.sittings(unit.name(), &Module::parse(&text).map_err(unreadable)?, &mut histories, &unreadable)?;
+            self.sittings(own, unit.name(), &Module::parse(&text).map_err(unreadable)?, &mut histories, &unreadable)?;
         }
         let mut bodies = vec![None; original.functions().len()];
         histories.iter().for_each(|history| bodies[history.index] = history.text.as_deref());
@@ -124,33 +131,41 @@ impl Optimizer<'_> {
     /// One sitting for each function that is not finished. Of several errors, that of the first function is returned.
     fn sittings(
         &self,
+        own: &mut Transformer,
         name: &str,
         module: &Module,
         histories: &mut [History],
         diagnose: &(dyn Fn(ReadError) -> Diagnostic + Sync),
     ) -> Result<(), Diagnostic> {
         let due: Vec<_> = histories.iter_mut().filter(|history| !history.is_finished).collect();
-        let jobs = self.settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let (threads, due) = (jobs.min(due.len()), Mutex::new(due.into_iter()));
-        let drain = || {
+        let (threads, due) = (self.jobs.min(due.len()), Mutex::new(due.into_iter()));
+        let drain = |transformer: &mut Transformer| {
             let mut arena = Arena::new();
             std::iter::from_fn(|| due.lock().ok()?.next()).find_map(|history| {
                 let index = history.index;
                 arena.reset();
                 let subject = || format!("{} of {name}", module.function_name(index));
-                let outcome = contained(subject, || self.sitting(module, history, &arena));
+                let outcome = contained(subject, || self.sitting(transformer, module, history, &arena));
                 Some((index, outcome.and_then(|read| read.map_err(diagnose)).err()?))
             })
         };
         thread::scope(|scope| {
-            let others = (1..threads).map(|_| spawn(scope, drain)).collect::<Result<Vec<_>, _>>()?;
-            let own = drain();
+            let others = (1..threads)
+                .map(|_| spawn(scope, || drain(&mut self.transformer().ok()?)))
+                .collect::<Result<Vec<_>, _>>()?;
+            let own = drain(own);
             let errors = others.into_iter().filter_map(|other| other.join().expect("panics are contained")).chain(own);
             errors.min_by_key(|error| error.0).map_or(Ok(()), |error| Err(error.1))
         })
     }
 
-    fn sitting(&self, module: &Module, history: &mut History, arena: &Arena) -> Result<(), ReadError> {
+    fn sitting(
+        &self,
+        transformer: &mut Transformer,
+        module: &Module,
+        history: &mut History,
+        arena: &Arena,
+    ) -> Result<(), ReadError> {
         let (function, body) = module.function(history.index, arena)?;
         let (flow, is_first) = (Flow::new(&function), history.text.is_none());
         history.is_finished = true;
@@ -163,7 +178,7 @@ impl Optimizer<'_> {
             if let Some(reason) = body.obstacle(&function) {
                 let text = format!("the function is left alone, since {reason}");
                 let remark = Remark { function: function.name.into(), header: None, is_done: false, text };
-                history.done.extend(self.settings.remarks.then_some(remark));
+                history.done.extend(self.has_remarks.then_some(remark));
                 return Ok(());
             }
         }
@@ -171,16 +186,15 @@ impl Optimizer<'_> {
         // Losing an edge can make a loop of a cycle that had several entries.
         let least = history.progress.values().min().copied().unwrap_or_default().unsettled();
         let mut progress: Vec<_> = names.iter().map(|name| *history.progress.get(name).unwrap_or(&least)).collect();
-        let (plan, runs) =
-            self.transformer.sitting(&function, &flow, &body.listing(&function), &mut progress, is_first);
-        if self.settings.remarks {
+        let (plan, runs) = transformer.sitting(&function, &flow, &body.listing(&function), &mut progress, is_first);
+        if self.has_remarks {
             runs.into_iter().for_each(|run| history.note(&function, &names[run.nest.index()], run));
         }
         if let Some(plan) = plan {
             let rewritten = body.rewritten(&function, &flow, &plan, self.keeps_labels);
             history.text = Some(rewritten.text);
             history.callees.extend(rewritten.callees);
-            history.is_finished = progress.iter().all(|&progress| self.transformer.is_finished(progress));
+            history.is_finished = progress.iter().all(|&progress| transformer.is_finished(progress));
             history.progress = names.into_iter().zip(progress).collect();
         }
         body.errors_so_far()

@@ -6,6 +6,9 @@ use crate::engine::ir::{Binary, Block, Effects, Intrinsic, Kind, Loop, Op, Predi
 use crate::engine::prover::{Number, NumberId, Scope};
 use crate::engine::terms::Term;
 
+/// An exit is compared with so many before it, and so many after it.
+const MAX_RIVALS: usize = 6;
+
 /// A floating-point phi that starts at a whole number, and to which each round adds another.
 pub(crate) struct RealCounter {
     pub start: i128,
@@ -138,6 +141,17 @@ builtins! { this;
     /// The block ends in a jump to the other, and every instruction of it passes control on.
     test Exact "falls-to"(from: Block, to: Block) {
         this.function.successors(from) == [to] && this.function.instructions(from).all(|value| this.conduct.passes_on(value))
+    }
+
+    /// The block has a successor outside the loop.
+    test Exact "leaves-loop"(id: Loop, block: Block) { this.function.successors(block).iter().any(|&to| !this.flow.contains(id, to)) }
+
+    /// A few other exiting blocks of the loop: those just before this one, and the last ones.
+    relation Exact "rival-exit"(id: Loop, exit: Block) -> (other: Block) {
+        let exits = this.flow.exiting(id);
+        let (before, after) = exits.split_at(exits.partition_point(|&it| this.flow.preorder(it) < this.flow.preorder(exit)));
+        let [before, after] = [before, after].map(|run| &run[run.len().saturating_sub(MAX_RIVALS)..]);
+        before.iter().chain(after).copied().filter(move |&other| other != exit)
     }
 
     /// The value depends only on constants too, and is this in the round that `fails-when-run` finds.

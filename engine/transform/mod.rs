@@ -29,7 +29,7 @@ pub use self::edits::{Added, Description, Operand, Operation, Place};
 pub use self::plan::Plan;
 use self::questions::Questions;
 pub use self::schedule::{Progress, Run};
-use super::Analysis;
+use super::Analyzer;
 use super::ir::{Block, Flow, Function, Groups, Value};
 use super::rules::{RuleError, RuleFile, RuleSet};
 
@@ -136,9 +136,9 @@ pub fn rule_files(triple: &str) -> Vec<RuleFile> {
     [common, target].concat()
 }
 
-/// Runs passes by one set of rules. Threads may share it.
+/// Runs passes by one set of rules. Each thread needs its own.
 pub struct Transformer<'r> {
-    rules: &'r RuleSet,
+    analyzer: Analyzer<'r>,
     questions: Questions,
     stages: Vec<Stage>,
 }
@@ -147,7 +147,7 @@ impl<'r> Transformer<'r> {
     /// Fails if a relation that the stages ask about has other columns than they expect.
     pub fn new(rules: &'r RuleSet, passes: &[Pass]) -> Result<Self, Box<RuleError>> {
         let stages = passes.iter().flat_map(|pass| pass.stages()).collect();
-        Ok(Transformer { rules, questions: Questions::find(rules)?, stages })
+        Ok(Transformer { analyzer: Analyzer::new(rules), questions: Questions::find(rules)?, stages })
     }
 
     /// Whether a nest has been through all stages.
@@ -158,18 +158,18 @@ impl<'r> Transformer<'r> {
     /// The next changes to `function`, which must not be promoted. It advances the `progress` of each loop, and there
     /// is no plan only if all have finished. The first sitting removes the dead code of loops, if there is any.
     pub fn sitting(
-        &self,
+        &mut self,
         function: &Function,
         flow: &Flow,
         listing: &Listing,
         progress: &mut [Progress],
         is_first: bool,
     ) -> (Option<Plan>, Vec<Run>) {
-        let mut editor = Editor::new(Analysis::new(self.rules, function, flow, &[]), listing, &self.questions);
-        if is_first && let Some(plan) = editor.sweep() {
-            return (Some(plan), Vec::new());
-        }
-        let runs = editor.advance(&self.stages, progress);
-        (editor.into_plan(), runs)
+        let mut editor = Editor::new(self.analyzer.begin(function, flow, &[]), listing, &self.questions);
+        let swept = if is_first { editor.sweep() } else { None };
+        let runs = if swept.is_none() { editor.advance(&self.stages, progress) } else { Vec::new() };
+        let plan = swept.or_else(|| editor.plan_of_edits());
+        self.analyzer.recycle(editor.analysis);
+        (plan, runs)
     }
 }

@@ -11,6 +11,10 @@ use crate::engine::terms::Head;
 /// So many instructions before a loop are offered to the expander, beside those that the loop uses.
 const MAX_BEFORE: usize = 16;
 
+/// In a loop of more instructions, only the phis that are recurrences are traced. The prover can seldom say anything
+/// of the others there, and takes long to find that out.
+const MAX_SMALL_LOOP: usize = 48;
+
 /// An outermost loop with all that is inside it.
 #[derive(Default)]
 pub(super) struct Nest {
@@ -63,7 +67,8 @@ impl Editor<'_, '_> {
         let origin = match function.kind(value) {
             Kind::Phi if self.analysis.loop_headed_by(value).is_some() => {
                 let is_pointer = matches!(function.definition(value).ty, Type::Pointer { .. });
-                return (!is_pointer || self.is_transparent(value)).then_some(Origin::Carried);
+                let is_small = || self.instructions(id).nth(MAX_SMALL_LOOP).is_none();
+                return ((!is_pointer && is_small()) || self.is_transparent(value)).then_some(Origin::Carried);
             }
             // The input of a phi may come later in the order.
             Kind::Phi if used.len() > 1 => Origin::Carried,

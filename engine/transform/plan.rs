@@ -110,7 +110,7 @@ impl Editor<'_, '_> {
     }
 
     /// The plan for the edits, unless there are none.
-    pub(super) fn into_plan(mut self) -> Option<Plan> {
+    pub(super) fn plan_of_edits(&mut self) -> Option<Plan> {
         (!self.edits.is_empty()).then(|| self.plan(false))
     }
 

@@ -1,5 +1,9 @@
 //! The relations that the transformations ask about. Where one is not declared, nothing is done on its account.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::engine::rules::hooks::find;
 use crate::engine::rules::{RelationId, RuleError, RuleSet, Type};
 
@@ -7,11 +11,13 @@ macro_rules! questions {
     ($($field:ident = $name:literal [$($given:ident)*] -> [$($found:ident)*];)*) => {
         pub(super) struct Questions {
             $(pub $field: Option<RelationId>,)*
+            /// What the target has answered. Its relations are about numbers, so that holds for every function.
+            pub prices: RefCell<FxHashMap<(Option<RelationId>, [i128; 3]), Option<i128>>>,
         }
 
         impl Questions {
             pub fn find(rules: &RuleSet) -> Result<Questions, Box<RuleError>> {
-                Ok(Questions { $($field: find(rules, $name, &[$(Type::$given),*], &[$(Type::$found),*])?,)* })
+                Ok(Questions { $($field: find(rules, $name, &[$(Type::$given),*], &[$(Type::$found),*])?,)* prices: RefCell::default() })
             }
         }
     };

@@ -6,11 +6,16 @@ use crate::engine::Term;
 use crate::engine::builtins::Column;
 use crate::engine::int::Sign;
 use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
+use crate::engine::terms::Head;
 
 impl Editor<'_, '_> {
     pub(super) fn simplify(&mut self) {
         for (id, value) in self.traced() {
-            if !self.users(value).is_empty() && self.function.definition(value).ty.width().is_some() {
+            let end = self.function.block_of(value).map(|block| self.function.terminator(block));
+            // What only a branch tests is decided with that branch.
+            let is_for_branch =
+                |&user: &Value| Some(user) == end && matches!(self.function.definition(user).op, Op::Branch);
+            if !self.users(value).iter().all(is_for_branch) && self.function.definition(value).ty.width().is_some() {
                 self.simplify_value(id, value).or_else(|| self.make_unsigned(id, value));
             }
         }
@@ -26,6 +31,10 @@ impl Editor<'_, '_> {
             // Such a phi costs nothing, and LLVM's loop passes would put it back.
             options.retain(|option| self.analysis.as_constant(option.1).is_some());
         }
+        let is_alone = |term| self.by_term.get(&term).is_some_and(|values| values[..] == [value]);
+        let is_composite =
+            |term| matches!(self.analysis.terms.head(term), Head::Sum | Head::Apply(_) | Head::Round(..));
+        options.retain(|&(budget, term)| budget > 0 || !is_alone(term) || !is_composite(term));
         options.sort_by_key(|&(budget, term)| (self.analysis.as_constant(term).is_none(), budget));
         let new = options.into_iter().find_map(|(budget, term)| self.recompute(value, term, budget, false))?;
         let text = if matches!(new, Operand::Int(_)) { "is a constant" } else { "has a simpler form" };

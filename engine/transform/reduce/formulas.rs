@@ -13,8 +13,11 @@ use crate::engine::transform::edits::Place;
 
 impl Editor<'_, '_> {
     fn price(&mut self, relation: Option<RelationId>, given: &[i128]) -> Option<i128> {
-        let cells: smallvec::SmallVec<[_; 3]> = given.iter().map(|&it| self.analysis.whole_number(it).0).collect();
-        self.ask_number(relation, &cells)
+        let key = (relation, std::array::from_fn(|at| given.get(at).copied().unwrap_or(0)));
+        *self.questions.prices.borrow_mut().entry(key).or_insert_with(|| {
+            let cells: Vec<_> = given.iter().map(|&it| self.analysis.whole_number(it).0).collect();
+            self.ask_number(relation, &cells)
+        })
     }
 
     /// The term, unless an instruction can hold it.
