@@ -53,7 +53,9 @@ impl Analysis<'_, '_> {
     }
 
     fn counts(&mut self, id: Loop, [exact, constant, symbolic]: [Option<RelationId>; 3], given: &[Cell]) -> Counts {
-        let (exact, constant) = (self.count(id, exact, given), self.natural(id, constant, given));
+        let exact = self.count(id, exact, given);
+        let is_constant = exact.is_some_and(|exact| self.terms.value(exact).is_some());
+        let constant = if is_constant { None } else { self.natural(id, constant, given) };
         let symbolic = exact.or_else(|| self.count(id, symbolic, given));
         let constant_max = match symbolic.map(|count| self.terms[count].range.highest(Sign::Unsigned)) {
             Some(most) => {

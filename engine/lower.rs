@@ -11,7 +11,7 @@ use super::int::{Int, Sign, Width};
 use super::ir::{Binary, Block, Definition, Flags, Intrinsic, Kind, Loop, Op, Predicate, Promises, Size, Type, Value};
 use super::operator::Operator;
 use super::range::Range;
-use super::small::copied;
+use super::small::{copied, reset};
 use super::solver::cycles::Ticket;
 use super::terms::{Head, LeafData, Leaves, Linear, Operands, Region, Term};
 
@@ -33,6 +33,8 @@ const MAX_CASES: usize = 32;
 #[derive(Default)]
 pub(crate) struct Lowered {
     terms: Vec<Option<(Term, Ticket)>>,
+    /// For comparisons, the condition that they are false.
+    opposites: rustc_hash::FxHashMap<Value, (Term, Ticket)>,
     /// For each term, the position of its entry in `origins`.
     origins_at: Vec<Option<u32>>,
     /// The instructions that have a term in each role.
@@ -58,6 +60,7 @@ impl Lowered {
 
     pub(crate) fn clear(&mut self) {
         self.terms.clear();
+        reset(&mut self.opposites);
         self.origins_at.clear();
         self.origins.clear();
     }
@@ -452,14 +455,23 @@ impl Analysis<'_, '_> {
             _ if definition.ty != Type::Int(1) => None,
             _ if truth => self.term(value),
             // Most branches test a comparison, which need not be made in both senses.
-            Op::Compare(predicate)
-                if let Some(opposite) = self.comparison(predicate.negated(), definition.operands) =>
-            {
-                self.note_origins(value, definition, opposite);
-                Some(opposite)
-            }
+            Op::Compare(predicate) if let Some(opposite) = self.opposite(value, predicate) => Some(opposite),
             _ => self.term(value).map(|holds| self.negated(holds)),
         }
+    }
+
+    fn opposite(&mut self, comparison: Value, predicate: Predicate) -> Option<Term> {
+        // A trace needs to see what each use rests on.
+        if let Some(&(known, ticket)) = self.lowered.opposites.get(&comparison).filter(|_| self.trace.is_none())
+            && self.cycles.reuse(ticket)
+        {
+            return Some(known);
+        }
+        let (definition, outer) = (self.function.definition(comparison), self.cycles.begin());
+        let (opposite, ticket) = (self.comparison(predicate.negated(), definition.operands), self.cycles.end(outer));
+        self.note_origins(comparison, definition, opposite?);
+        self.lowered.opposites.insert(comparison, (opposite?, ticket));
+        opposite
     }
 
     /// The condition under which the terminator of `block` goes to a successor that is `wanted`.

@@ -41,7 +41,7 @@ builtins! { this;
     function Terms "int"(sign: Sign, term: Term) -> (number: NumberId) { Some(this.numbers.intern(this.int(sign, term))) }
 
     /// The number, modulo 2 to the width.
-    function Terms "sized"(number: NumberId, width: Width) -> (term: Term) { Some(this.sized(&this.numbers[number].clone(), width)) }
+    function Terms "sized"(number: NumberId, width: Width) -> (term: Term) { Some(this.sized(&{ this.numbers[number] }, width)) }
 
     /// The least value of a type.
     function Terms "bottom"(sign: Sign, width: Width) -> (number: NumberId) { Int::smallest(sign, width).read(sign).map(|least| this.whole_number(least)) }

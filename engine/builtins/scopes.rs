@@ -117,24 +117,24 @@ builtins! { this;
     test Analysis "proves"(scope: Scope, condition: Term) { this.proves(scope, condition) }
 
     /// The inequality is true at each moment of the scope.
-    test Analysis "holds"(scope: Scope, claim: Inequality) { this.is_non_negative(scope, &this.numbers[claim.0].clone()) }
+    test Analysis "holds"(scope: Scope, claim: Inequality) { this.is_non_negative(scope, &{ this.numbers[claim.0] }) }
 
     /// At each moment of the scope, the number is a value of the type.
-    test Analysis "fits"(scope: Scope, sign: Sign, number: NumberId, width: Width) { this.fits(scope, sign, &this.numbers[number].clone(), width)? }
+    test Analysis "fits"(scope: Scope, sign: Sign, number: NumberId, width: Width) { this.fits(scope, sign, &{ this.numbers[number] }, width)? }
 
     /// A constant that the number never exceeds in the scope.
     function Analysis "highest"(scope: Scope, number: NumberId) -> (bound: NumberId) {
-        this.highest(scope, &this.numbers[number].clone()).map(|bound| this.whole_number(bound))
+        this.highest(scope, &{ this.numbers[number] }).map(|bound| this.whole_number(bound))
     }
 
     /// A constant that the number is never below in the scope.
     function Analysis "lowest"(scope: Scope, number: NumberId) -> (bound: NumberId) {
-        this.lowest(scope, &this.numbers[number].clone(), i128::MIN).map(|bound| this.whole_number(bound))
+        this.lowest(scope, &{ this.numbers[number] }, i128::MIN).map(|bound| this.whole_number(bound))
     }
 
     /// As `lowest`, but it gives up early unless the bound is at least the floor.
     function Analysis "lowest-from"(scope: Scope, number: NumberId, floor: NumberId) -> (bound: NumberId) {
-        this.lowest(scope, &this.numbers[number].clone(), this.numbers[floor].as_constant()?).map(|bound| this.whole_number(bound))
+        this.lowest(scope, &{ this.numbers[number] }, this.numbers[floor].as_constant()?).map(|bound| this.whole_number(bound))
     }
 
     /// The one constant that the term can be in the scope.
@@ -142,7 +142,7 @@ builtins! { this;
 
     /// The same number in the scope, over the simplest terms: sums that cannot wrap are multiplied out.
     function Analysis "expanded"(scope: Scope, number: NumberId) -> (form: NumberId) {
-        this.expanded(scope, &this.numbers[number].clone()).map(|form| this.numbers.intern(form))
+        this.expanded(scope, &{ this.numbers[number] }).map(|form| this.numbers.intern(form))
     }
 
     /// A constant that divides the term, read as unsigned, in the scope.

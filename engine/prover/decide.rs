@@ -146,7 +146,7 @@ impl Analysis<'_, '_> {
 
     fn lower_bound(&mut self, scope: Scope, number: &Number, wanted: Wanted) -> Option<i128> {
         let bound = self.bound_without_cases(scope, number, wanted);
-        if bound >= Some(wanted.enough) || number.parts.is_empty() || !self.setting(scope).thorough {
+        if bound >= Some(wanted.enough) || number.atoms().is_empty() || !self.setting(scope).thorough {
             return bound;
         }
         let Some(cases) = self.cases(scope, number.parts().map(|part| part.0)) else { return bound };
@@ -158,7 +158,7 @@ impl Analysis<'_, '_> {
         let (bound, ceiling) = self.interval(scope, number);
         let is_settled = bound >= Some(wanted.enough)
             || ceiling.is_some_and(|ceiling| ceiling < wanted.least || Some(ceiling) == bound);
-        let is_plain = matches!(number.parts[..], [((only, _), _)] if !self.terms[only].tangled);
+        let is_plain = matches!(*number.atoms(), [((only, _), _)] if !self.terms[only].tangled);
         if is_settled || is_plain {
             return bound;
         }

@@ -36,7 +36,7 @@ impl Analysis<'_, '_> {
     /// `number`, with each term replaced by its form.
     pub(crate) fn expanded(&mut self, scope: Scope, number: &Number) -> Option<Number> {
         let mut total = Number::constant(number.constant);
-        for &((term, sign), coefficient) in &number.parts {
+        for (term, sign, coefficient) in number.parts() {
             total.add(coefficient, &self.form(scope, term, sign))?;
         }
         Some(total)
@@ -67,7 +67,7 @@ impl Analysis<'_, '_> {
                         this.numbers.intern(form)
                     },
                 );
-                self.numbers[id].clone()
+                self.numbers[id]
             }
             _ => Number::atom(atom),
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Prover, Scope};
 use crate::engine::Analysis;
+use crate::engine::small::reset;
 use crate::engine::solver::cycles::Ticket;
 
 /// How deeply the prover's questions may nest.
@@ -25,7 +26,7 @@ impl<Key, Result> Default for Memo<Key, Result> {
 
 impl<Key: Eq + Hash, Result> Memo<Key, Result> {
     pub(super) fn clear(&mut self) {
-        self.positions.clear();
+        reset(&mut self.positions);
         self.results.clear();
     }
 

@@ -2,29 +2,46 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 
 use crate::engine::Analysis;
 use crate::engine::int::Sign;
-use crate::engine::small::copied;
 use crate::engine::terms::Term;
 
 /// A term, read as unsigned or signed.
 pub(crate) type Atom = (Term, Sign);
 
-/// A constant plus multiples of terms, in integers that do not wrap. Arithmetic that exceeds an `i128` fails.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+/// A number has at most this many terms.
+const MAX_PARTS: usize = 6;
+
+/// A constant plus multiples of terms, in integers that do not wrap. Arithmetic fails if the constant exceeds an `i128`,
+/// if a coefficient exceeds an `i64`, or with more than six terms.
+#[derive(Clone, Copy, Debug)]
 pub struct Number {
     pub(crate) constant: i128,
-    /// In order, with coefficients that are not zero.
-    pub(crate) parts: SmallVec<[(Atom, i128); 3]>,
+    /// The first `count` are in order, with coefficients that are not zero.
+    parts: [(Atom, i64); MAX_PARTS],
+    count: usize,
 }
 
-// A derived clone would copy the parts one by one.
-impl Clone for Number {
+impl Default for Number {
+    fn default() -> Number {
+        Number::constant(0)
+    }
+}
+
+impl PartialEq for Number {
+    fn eq(&self, other: &Number) -> bool {
+        (self.constant, self.atoms()) == (other.constant, other.atoms())
+    }
+}
+
+impl Eq for Number {}
+
+impl std::hash::Hash for Number {
     #[inline]
-    fn clone(&self) -> Number {
-        Number { constant: self.constant, parts: copied(&self.parts) }
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_i128(self.constant);
+        self.atoms().iter().for_each(|&((term, _), coefficient)| (term, coefficient).hash(state));
     }
 }
 
@@ -32,19 +49,20 @@ impl Number {
     /// A constant.
     #[inline]
     pub fn constant(constant: i128) -> Number {
-        Number { constant, parts: SmallVec::new() }
+        Number { constant, parts: [((Term(0), Sign::Unsigned), 0); MAX_PARTS], count: 0 }
     }
 
     #[inline]
     pub(crate) fn atom(atom: Atom) -> Number {
         let mut number = Number::constant(0);
-        number.parts.push((atom, 1));
+        (number.parts[0], number.count) = ((atom, 1), 1);
         number
     }
 
     /// The value, if there are no terms.
+    #[inline]
     pub fn as_constant(&self) -> Option<i128> {
-        self.parts.is_empty().then_some(self.constant)
+        (self.count == 0).then_some(self.constant)
     }
 
     /// The constant part.
@@ -52,30 +70,45 @@ impl Number {
         self.constant
     }
 
-    /// Each term, with how it is read and its coefficient.
-    pub fn parts(&self) -> impl Iterator<Item = (Term, Sign, i128)> {
-        self.parts.iter().map(|&((term, sign), coefficient)| (term, sign, coefficient))
+    #[inline]
+    pub(crate) fn atoms(&self) -> &[(Atom, i64)] {
+        &self.parts[..self.count]
     }
 
-    pub(crate) fn coefficient(&self, atom: Atom) -> i128 {
-        self.parts.iter().find(|part| part.0 == atom).map_or(0, |part| part.1)
+    /// Each term, with how it is read and its coefficient.
+    #[inline]
+    pub fn parts(&self) -> impl Iterator<Item = (Term, Sign, i128)> {
+        self.atoms().iter().map(|&((term, sign), coefficient)| (term, sign, coefficient.into()))
+    }
+
+    #[inline]
+    pub(crate) fn coefficient(&self, atom: Atom) -> i64 {
+        self.atoms().iter().find(|part| part.0 == atom).map_or(0, |part| part.1)
+    }
+
+    /// Drops the term at this position.
+    pub(crate) fn remove(&mut self, at: usize) {
+        self.count -= 1;
+        (at..self.count).for_each(|at| self.parts.swap(at, at + 1));
     }
 
     /// Adds `factor` times `other`.
     pub fn add(&mut self, factor: i128, other: &Number) -> Option<()> {
         self.constant = self.constant.checked_add(multiply(factor, other.constant)?)?;
         let mut at = 0;
-        for &(atom, coefficient) in other.parts.iter().filter(|_| factor != 0) {
-            let coefficient = multiply(factor, coefficient)?;
-            at += self.parts[at..].iter().take_while(|part| part.0 < atom).count();
-            match self.parts.get_mut(at) {
-                None => self.parts.push((atom, coefficient)),
-                Some(part) if part.0 != atom => self.parts.insert(at, (atom, coefficient)),
-                Some(part) => match part.1.checked_add(coefficient)? {
-                    0 => drop(self.parts.remove(at)),
-                    total => part.1 = total,
-                },
+        for &(atom, coefficient) in other.atoms().iter().filter(|_| factor != 0) {
+            let coefficient = coefficient.checked_mul(factor.try_into().ok()?)?;
+            at += self.atoms()[at..].iter().take_while(|part| part.0 < atom).count();
+            if at < self.count && self.parts[at].0 == atom {
+                self.parts[at].1 = self.parts[at].1.checked_add(coefficient)?;
+                if self.parts[at].1 == 0 {
+                    self.remove(at);
+                }
+                continue;
             }
+            *self.parts.get_mut(self.count)? = (atom, coefficient);
+            (at..self.count).rev().for_each(|at| self.parts.swap(at, at + 1));
+            self.count += 1;
         }
         Some(())
     }
@@ -89,14 +122,11 @@ impl Number {
     }
 }
 
-/// A checked product. Most factors are 1 or -1, and the general check is slow.
+/// A checked product. Most factors are small, and the general check is slow.
 #[inline]
 pub(super) fn multiply(factor: i128, value: i128) -> Option<i128> {
-    match factor {
-        1 => Some(value),
-        -1 => value.checked_neg(),
-        _ => factor.checked_mul(value),
-    }
+    let is_small = i32::try_from(factor).is_ok() && matches!(value >> 95, 0 | -1);
+    if is_small { Some(factor * value) } else { factor.checked_mul(value) }
 }
 
 /// A [`Number`] of one [`Analysis`].

@@ -74,7 +74,7 @@ impl Analysis<'_, '_> {
     /// The least and the greatest value of `number`, from the ranges of its atoms.
     pub(super) fn interval(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
         let (mut low, mut high) = (Some(number.constant), Some(number.constant));
-        for &((term, sign), coefficient) in &number.parts {
+        for (term, sign, coefficient) in number.parts() {
             let (least, greatest) = self.range_in_place(scope, term).bounds(sign);
             let (least, greatest) = if coefficient > 0 { (Some(least), greatest) } else { (greatest, Some(least)) };
             let add = |total: Option<i128>, bound: Option<i128>| total?.checked_add(multiply(coefficient, bound?)?);
@@ -209,7 +209,7 @@ impl Analysis<'_, '_> {
             if ((may_rise && range.intersect(&rising) != range) || (may_fall && range.intersect(&falling) != range))
                 && let Some(step) = self.exact_step(id, scope, sign, term)
             {
-                match self.interval(scope, &self.numbers[step].clone()) {
+                match self.interval(scope, &{ self.numbers[step] }) {
                     (Some(0..), _) => range = range.intersect(&rising),
                     (_, Some(..=0)) => range = range.intersect(&falling),
                     _ => {}

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::facts::Fact;
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Value};
+use crate::engine::small::reset;
 use crate::engine::terms::Term;
 
 /// Guards further from the moment than this are not looked at.
@@ -89,7 +90,7 @@ impl Scopes {
     pub(super) fn clear(&mut self) {
         self.settings.clear();
         self.links.clear();
-        self.chains.clear();
+        reset(&mut self.chains);
         self.at_block_start.clear();
         self.facts.clear();
         self.defined.clear();

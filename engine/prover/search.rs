@@ -32,7 +32,7 @@ impl Analysis<'_, '_> {
     /// A lower bound of `form`, whose atoms are expanded. The search ends at one that is `enough`.
     pub(super) fn search(&mut self, scope: Scope, form: &Number, enough: i128) -> Option<i128> {
         self.prover.searches += 1;
-        let bound = self.eliminate(&mut Search { scope, enough, used: SmallVec::new(), tries: 0 }, form.clone(), 1);
+        let bound = self.eliminate(&mut Search { scope, enough, used: SmallVec::new(), tries: 0 }, *form, 1);
         self.prover.searches -= 1;
         bound
     }
@@ -46,10 +46,10 @@ impl Analysis<'_, '_> {
         search.tries += 1;
         while best < Some(search.enough) && search.used.len() < MAX_USED && search.tries < MAX_TRIES && self.spend(1) {
             // The latest atom goes first, since its constraints are in terms of earlier ones.
-            let Some(at) = (0..rest.parts.len()).max_by_key(|&at| self.lateness(rest.parts[at].0)) else { break };
-            let (atom, coefficient) = rest.parts[at];
+            let Some(at) = (0..rest.atoms().len()).max_by_key(|&at| self.lateness(rest.atoms()[at].0)) else { break };
+            let (atom, coefficient) = (rest.atoms()[at].0, i128::from(rest.atoms()[at].1));
             for id in self.constraints(search.scope, atom) {
-                let own = self.numbers[id].coefficient(atom);
+                let own = i128::from(self.numbers[id].coefficient(atom));
                 if own.signum() != coefficient.signum()
                     || search.used.contains(&Some(id))
                     || best >= Some(search.enough)
@@ -70,7 +70,7 @@ impl Analysis<'_, '_> {
                     search.used.pop();
                 }
             }
-            rest.parts.remove(at);
+            rest.remove(at);
             if best < Some(search.enough) {
                 best = best.max(self.by_alternatives(search, (&rest, scale), (atom, coefficient), best));
             }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::error::Checked;
 use super::operators::Spelling;
-use super::plan::{Combine, Expr, Plan, REGISTERS, Register, Registers, Start, Step};
+use super::plan::{Combine, Expr, Fold, Plan, REGISTERS, Register, Registers, Start, Step};
 use super::syntax::Sexp;
 use super::{RelationId, RuleError, RuleSet, Type, Variable};
 use crate::engine::builtins::{self, Usage};
@@ -66,7 +66,7 @@ impl<'r> Compiler<'r> {
             return Ok(register);
         }
         let out = self.reserve(1, at)?;
-        self.steps.push(Step::Set { out, value });
+        self.steps.push(Step::Set { out, value: value.into() });
         Ok(out)
     }
 
@@ -228,12 +228,14 @@ impl<'r> Compiler<'r> {
             ("either", [_, _, ..]) => {
                 Step::Either(arguments.iter().map(|part| self.local(|this| this.nested(part))).collect::<Checked<_>>()?)
             }
-            ("first-of", [part]) => Step::Either(vec![self.nested(part)?]),
+            ("first-of", [part]) => Step::Either([self.nested(part)?].into()),
             ("not" | "unless", [part]) => {
-                Step::Absent { plan: self.local(|this| this.nested(part))?, logical: name == "not" }
+                Step::Absent { plan: self.local(|this| this.nested(part))?.into(), logical: name == "not" }
             }
             ("every", [each, body]) => self.local(|this| {
-                Ok(Step::Fold { each: this.nested(each)?, body: this.nested(body)?, excuse: None, gather: None })
+                Ok(Step::Fold(
+                    Fold { each: this.nested(each)?, body: this.nested(body)?, excuse: None, gather: None }.into(),
+                ))
             })?,
             ("fold", [how, item, total, each, body, excuse @ ..]) if excuse.len() <= 1 => {
                 return self.fold(how, item, total, [each, body], excuse.first());
@@ -296,8 +298,8 @@ impl<'r> Compiler<'r> {
             };
             let (value, ty) = this.expression(item, expected, None)?;
             let item = this.reserve(1, item)?;
-            body.steps.push(Step::Set { out: item, value });
-            Ok((Step::Fold { each, body, excuse, gather: Some((combine, item, out)) }, ty))
+            body.steps.push(Step::Set { out: item, value: value.into() });
+            Ok((Step::Fold(Fold { each, body, excuse, gather: Some((combine, item, out)) }.into()), ty))
         })?;
         self.steps.push(step);
         self.pattern(total, ty, out)

@@ -9,7 +9,7 @@ use super::error::Checked;
 use super::expression::{is_sum, summands};
 use super::format::{Contents, ReasonText, RelationText, RewriteText, RuleText, Text};
 use super::hooks::Hooks;
-use super::pattern::{recurrence_shapes, scaled, shapes_of};
+use super::pattern::{atom_shapes, recurrence_shapes, scaled, shapes_of};
 use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View};
 use super::syntax::Sexp;
 use super::{Candidate, Conclusion, Merge, Place, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet, Trial, Type};
@@ -154,13 +154,15 @@ impl RuleSet {
         // A sum holds its constants and coefficients as numbers, and the parts of a recurrence are not its operands.
         let inside_numbers =
             if roots & Head::Sum.shape() == 0 { 0 } else { Head::Sum.shape() | Head::Constant.shape() };
+        let summands = if is_sum(&from) { operands.len() - usize::from(part.is_none()) } else { 0 };
         let operands = operands
             .into_iter()
             .filter(|operand| roots != recurrence_shapes() && operand.1.call().is_none_or(|_| has_variable(operand.1)));
         let is_term = |operand: &Sexp| {
             !(matches!(from.call(), Some(("zext" | "sext" | "trunc" | "extend", _))) && operand.word().is_some())
         };
-        let needs = operands.filter(|operand| is_term(operand.1)).filter_map(|operand| shapes_of(operand.1));
+        let needed = if is_sum(&from) { atom_shapes } else { shapes_of };
+        let needs = operands.filter(|operand| is_term(operand.1)).filter_map(|operand| needed(operand.1));
         let needs: Vec<_> = needs.filter(|shapes| shapes & inside_numbers == 0).collect();
         let inner_operators = compiler.steps.iter().filter_map(|step| match *step {
             Step::Unpack { subject: inner, view: View::Operator(_, shapes), .. } if inner != subject => Some(shapes),
@@ -179,7 +181,7 @@ impl RuleSet {
         let Compiler { variables, steps, .. } = compiler;
         let rule = RuleId(self.rules.len() as u16);
         for (_, candidates) in self.rewrites_by_shape.iter_mut().enumerate().filter(|(bit, _)| roots >> bit & 1 == 1) {
-            candidates.push(Candidate { rule, needs: needs.clone(), needs_inside: needs_inside.clone() });
+            candidates.push(Candidate { rule, summands, needs: needs.clone(), needs_inside: needs_inside.clone() });
         }
         self.rules.push(Rule {
             name: place.text().into(),
@@ -217,7 +219,9 @@ impl RuleSet {
                 Step::Unpack { subject, view: View::Operator(_, shapes), .. } => (*subject, *shapes),
                 Step::Unpack { subject, view: View::Recurrence { .. }, .. } => (*subject, recurrence_shapes()),
                 Step::IsLiteral { subject, .. } | Step::IsConstant { subject } => (*subject, Head::Constant.shape()),
-                Step::Equal { subject, value: Expr::Literal(..) } => (*subject, Head::Constant.shape()),
+                Step::Equal { subject, value } if matches!(**value, Expr::Literal(..)) => {
+                    (*subject, Head::Constant.shape())
+                }
                 Step::Base { builtin, given, .. } if builtin.shapes != 0 => (given[0], builtin.shapes),
                 _ => return None,
             };

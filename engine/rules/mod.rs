@@ -187,6 +187,8 @@ pub(crate) struct Trial {
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     pub(crate) rule: RuleId,
+    /// The term must have this many summands.
+    pub(crate) summands: usize,
     /// For each of these, some operand must have one of the shapes.
     pub(crate) needs: Vec<Shapes>,
     /// For each of these, some subterm must have one of the shapes.

@@ -40,17 +40,30 @@ pub(super) fn shapes_of(pattern: &Sexp) -> Option<Shapes> {
     }
 }
 
+/// The shapes of which an atom of a sum needs one for its summand to match `pattern`, if any.
+pub(super) fn atom_shapes(pattern: &Sexp) -> Option<Shapes> {
+    let only_atoms = |shapes: &Shapes| shapes & (Head::Sum.shape() | Head::Constant.shape()) == 0;
+    match pattern.call() {
+        // The summand is a product, or a constant times the one factor that cannot be a constant.
+        Some(("*", factors)) => factors
+            .iter()
+            .find_map(|factor| shapes_of(factor).filter(only_atoms))
+            .map(|shapes| shapes | Head::Apply(Operator::Mul).shape()),
+        _ => shapes_of(pattern).filter(only_atoms),
+    }
+}
+
 impl Compiler<'_> {
     /// Matches the value in `subject`.
     pub(super) fn pattern(&mut self, pattern: &Sexp, ty: Type, subject: Register) -> Checked<()> {
-        if let Some(value) = pattern.literal().filter(|_| ty == Type::Term) {
+        if let Some(value) = pattern.literal().and_then(|value| value.try_into().ok()).filter(|_| ty == Type::Term) {
             self.steps.push(Step::IsLiteral { subject, value });
             return Ok(());
         }
         if self.is_known(pattern) {
             let width = (ty == Type::Term).then(|| Expr::WidthOf(Box::new(Expr::Register(subject))));
             let value = self.expression(pattern, Some(ty), width.as_ref())?.0;
-            self.steps.push(Step::Equal { subject, value });
+            self.steps.push(Step::Equal { subject, value: value.into() });
             return Ok(());
         }
         let Some((name, arguments)) = pattern.call() else {
@@ -129,7 +142,9 @@ impl Compiler<'_> {
                     _ if is_atom && (scale.is_some() || partial && taker.is_none() && taken.is_empty()) => {
                         View::Atom { negated }
                     }
-                    _ => View::Summand { negated, scaled: !is_atom },
+                    _ => {
+                        View::Summand { negated, scaled: !is_atom, shapes: atom_shapes(operand).unwrap_or(Shapes::MAX) }
+                    }
                 };
                 let has_coefficient = matches!(view, View::Atom { .. });
                 let out = self.reserve(1 + usize::from(has_coefficient), operand)?;

@@ -20,7 +20,32 @@ pub(crate) const MAX_GIVEN: usize = 6;
 /// How many columns of a relation may be found.
 pub(crate) const MAX_FOUND: usize = 3;
 
-pub(crate) type Registers = Box<[Register]>;
+/// The registers that hold the arguments of a premise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Registers {
+    registers: [Register; MAX_GIVEN],
+    count: u8,
+}
+
+impl FromIterator<Register> for Registers {
+    fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Self {
+        let mut all = Registers { registers: [0; MAX_GIVEN], count: 0 };
+        for register in registers {
+            all.registers[usize::from(all.count)] = register;
+            all.count += 1;
+        }
+        all
+    }
+}
+
+impl std::ops::Deref for Registers {
+    type Target = [Register];
+
+    #[inline]
+    fn deref(&self) -> &[Register] {
+        &self.registers[..usize::from(self.count).min(MAX_GIVEN)]
+    }
+}
 
 /// Computes one cell, or fails.
 #[derive(Clone, Debug)]
@@ -48,8 +73,8 @@ pub(crate) enum View {
     Operator(Spelling, Shapes),
     /// The loop, start and step of a recurrence: of the loop in a register, or else of its latest loop.
     Recurrence { of: Option<Register>, affine: bool },
-    /// Each summand of a sum, or its negation. Unless `scaled`, only atoms.
-    Summand { negated: bool, scaled: bool },
+    /// Each summand of a sum, or its negation. Unless `scaled`, only atoms. The atom has one of the shapes.
+    Summand { negated: bool, scaled: bool, shapes: Shapes },
     /// Each atom of a sum, then its coefficient or the negation of that.
     Atom { negated: bool },
     /// The constant of a sum, unless it is zero.
@@ -71,21 +96,31 @@ pub(crate) enum Combine {
     Same,
 }
 
-/// One step of a plan. Results go to consecutive registers from `out`.
+/// Each solution of `each` extends to one of `body`, or else to one of `excuse`. With `gather`, a register of the body's
+/// solutions is combined into another.
+#[derive(Clone, Debug)]
+pub(crate) struct Fold {
+    pub(crate) each: Plan,
+    pub(crate) body: Plan,
+    pub(crate) excuse: Option<Plan>,
+    pub(crate) gather: Option<(Combine, Register, Register)>,
+}
+
+/// One step of a plan. Results go to consecutive registers from `out`. Steps are small, so that all plans fit a cache.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Step {
     Set {
         out: Register,
-        value: Expr,
+        value: Box<Expr>,
     },
     Equal {
         subject: Register,
-        value: Expr,
+        value: Box<Expr>,
     },
     IsLiteral {
         subject: Register,
-        value: i128,
+        value: i64,
     },
     IsConstant {
         subject: Register,
@@ -98,13 +133,13 @@ pub(crate) enum Step {
     },
     Unpack {
         subject: Register,
-        view: View,
         out: Register,
+        view: View,
     },
     Base {
-        builtin: &'static Builtin,
         given: Registers,
         out: Register,
+        builtin: &'static Builtin,
     },
     /// Joins with a derived relation.
     Join {
@@ -118,19 +153,12 @@ pub(crate) enum Step {
     },
     /// The plan has no solution. If `logical`, that is a premise; if not, it only saves work.
     Absent {
-        plan: Plan,
         logical: bool,
+        plan: Box<Plan>,
     },
     /// Some plan has a solution. The frame becomes the first one.
-    Either(Vec<Plan>),
-    /// Each solution of `each` extends to one of `body`, or else to one of `excuse`. With `gather`, a register of the
-    /// body's solutions is combined into another.
-    Fold {
-        each: Plan,
-        body: Plan,
-        excuse: Option<Plan>,
-        gather: Option<(Combine, Register, Register)>,
-    },
+    Either(Box<[Plan]>),
+    Fold(Box<Fold>),
 }
 
 /// Steps, in the order in which they run.
@@ -160,9 +188,9 @@ impl Plan {
             match step {
                 Step::Absent { plan, logical } => plan.each_step(needs_all || *logical, visit),
                 Step::Either(plans) => plans.iter().for_each(|plan| plan.each_step(needs_all, visit)),
-                Step::Fold { each, body, excuse, .. } => {
-                    each.each_step(true, visit);
-                    [body].into_iter().chain(excuse).for_each(|plan| plan.each_step(needs_all, visit));
+                Step::Fold(fold) => {
+                    fold.each.each_step(true, visit);
+                    [&fold.body].into_iter().chain(&fold.excuse).for_each(|plan| plan.each_step(needs_all, visit));
                 }
                 _ => {}
             }

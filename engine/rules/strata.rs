@@ -17,7 +17,7 @@ fn is_approximate(step: &Step, rules: &RuleSet) -> bool {
         Step::Absent { logical, .. } => !logical,
         // `first-of` drops solutions.
         Step::Either(plans) => plans.len() == 1,
-        Step::Fold { .. } => false,
+        Step::Fold(_) => false,
         _ => true,
     }
 }
@@ -72,7 +72,7 @@ impl RuleSet {
         for rule in &self.rules {
             for (premise, steps) in rule.premises.iter().zip(rule.plan.premise_starts.windows(2)) {
                 let steps = &rule.plan.steps[steps[0].step..steps[1].step];
-                if !steps.iter().any(|step| matches!(step, Step::Absent { .. } | Step::Either(_) | Step::Fold { .. })) {
+                if !steps.iter().any(|step| matches!(step, Step::Absent { .. } | Step::Either(_) | Step::Fold(_))) {
                     continue;
                 }
                 let mut problem = None;

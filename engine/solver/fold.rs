@@ -5,20 +5,13 @@ use smallvec::SmallVec;
 use super::Frame;
 use crate::engine::Analysis;
 use crate::engine::prover::{Number, NumberId, gcd};
-use crate::engine::rules::plan::{Cell, Combine, Plan, Register};
+use crate::engine::rules::plan::{Cell, Combine, Fold};
 use crate::engine::terms::{Operands, Term};
 
 impl Analysis<'_, '_> {
-    /// Runs a [`Step::Fold`](crate::engine::rules::plan::Step::Fold).
     #[inline(never)]
-    pub(super) fn fold(
-        &mut self,
-        [each, body]: [&Plan; 2],
-        excuse: Option<&Plan>,
-        gather: Option<(Combine, Register, Register)>,
-        frame: &mut Frame,
-        assuming: bool,
-    ) -> Option<()> {
+    pub(super) fn fold(&mut self, fold: &Fold, frame: &mut Frame, assuming: bool) -> Option<()> {
+        let Fold { ref each, ref body, ref excuse, gather } = *fold;
         let (first, mut grounds) = (self.tables.frames.len(), (frame.assumed, frame.support));
         self.all_solutions(each, frame, false);
         let mut items = SmallVec::<[Cell; 4]>::new();
@@ -33,7 +26,7 @@ impl Analysis<'_, '_> {
                     return false;
                 }
             }
-            let holds = is_met || excuse.is_some_and(|excuse| self.first_solution(excuse, frame, assuming));
+            let holds = is_met || excuse.as_ref().is_some_and(|excuse| self.first_solution(excuse, frame, assuming));
             grounds = (frame.assumed, frame.support);
             holds
         });

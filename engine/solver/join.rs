@@ -227,9 +227,7 @@ impl Analysis<'_, '_> {
                 plans.iter().any(|plan| self.first_solution(plan, frame, false))
                     || (assuming && plans.iter().any(|plan| self.first_solution(plan, frame, true)))
             }
-            Step::Fold { each, body, excuse, gather } => {
-                self.fold([each, body], excuse.as_ref(), *gather, frame, assuming).is_some()
-            }
+            Step::Fold(fold) => self.fold(fold, frame, assuming).is_some(),
             Step::Join { .. } | Step::Unpack { .. } | Step::Base { .. } => {
                 unreachable!("this step may have several outcomes")
             }

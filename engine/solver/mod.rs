@@ -34,6 +34,7 @@ use super::operator::Operator;
 use super::prover::NumberId;
 use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN, Register};
 use super::rules::{Merge, RelationId, RuleId, Type};
+use super::small::room_after;
 use super::terms::{Shapes, Term};
 
 /// How many goals may be open at once.
@@ -109,7 +110,9 @@ impl Default for Tables {
 
 impl Tables {
     pub(crate) fn clear(&mut self) {
+        let wanted = room_after(self.goals.len());
         self.goals.clear();
+        self.goals.shrink_to(wanted);
         self.rows.elements.clear();
     }
 

@@ -14,7 +14,7 @@ use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
 use crate::engine::builtins::{Run, Tuples};
 use crate::engine::prover::NumberId;
-use crate::engine::rules::plan::{Combine, Plan, Register, Step, View};
+use crate::engine::rules::plan::{Combine, Fold, Plan, Register, Step, View};
 use crate::engine::rules::{Merge, Type};
 use crate::engine::terms::{Shapes, Term};
 
@@ -151,7 +151,8 @@ impl Naive<'_, '_, '_> {
                 let mut attempts = modes.into_iter().flat_map(|mode| plans.iter().map(move |plan| (plan, mode)));
                 Vec::from_iter(attempts.find_map(|(plan, mode)| self.first(plan, frame, mode)))
             }
-            Step::Fold { each, body, excuse, gather } => {
+            Step::Fold(fold) => {
+                let Fold { each, body, excuse, gather } = &**fold;
                 let mut items = Vec::new();
                 for case in self.solve(&each.steps, frame, COMPLETE) {
                     let case = Frame { assumed: frame.assumed, ..case };

@@ -22,9 +22,9 @@ pub struct Probe {
 fn drop_unless(plan: &mut Plan) {
     for step in &mut plan.steps {
         match step {
-            Step::Absent { plan, logical: false } => plan.steps = vec![Step::Either(Vec::new())],
+            Step::Absent { plan, logical: false } => plan.steps = vec![Step::Either([].into())],
             Step::Either(plans) => plans.iter_mut().for_each(drop_unless),
-            Step::Fold { body, excuse, .. } => [body].into_iter().chain(excuse).for_each(drop_unless),
+            Step::Fold(fold) => [&mut fold.body].into_iter().chain(&mut fold.excuse).for_each(drop_unless),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use crate::engine::ir::Loop;
 use crate::engine::operator::Operator;
 use crate::engine::rules::operators::Spelling;
 use crate::engine::rules::plan::View;
-use crate::engine::terms::{Head, Linear, Operands, Term};
+use crate::engine::terms::{Head, Linear, Operands, Shapes, Term};
 
 /// An operator with more operands is not split, so that matching stays linear.
 const MAX_SPLITS: usize = 8;
@@ -41,11 +41,12 @@ impl Analysis<'_, '_> {
         let Linear { width, constant, parts } = self.terms.linear(term);
         let negated = matches!(view, View::Summand { negated: true, .. } | View::Atom { negated: true });
         let signed = |bits: u128| (if negated { bits.wrapping_neg() } else { bits }) & mask(width);
-        if constant != 0 && matches!(view, View::Offset | View::Summand { scaled: true, .. }) {
+        if constant != 0 && matches!(view, View::Offset | View::Summand { scaled: true, shapes: Shapes::MAX, .. }) {
             found.push([self.constant(Int::new(signed(constant), width)).0, 0, 0]);
         }
         for (atom, coefficient) in parts {
             match (view, signed(coefficient)) {
+                (View::Summand { shapes, .. }, _) if self.terms[atom].shapes & shapes == 0 => {}
                 (View::Atom { .. }, coefficient) => {
                     found.push([atom.0, self.constant(Int::new(coefficient, width)).0, 0])
                 }

@@ -137,7 +137,8 @@ impl Analysis<'_, '_> {
     }
 
     /// Adds `node` and, if it is new, merges it with what the first rewrite that applies makes of it.
-    pub(super) fn normalise(&mut self, node: Node) -> Term {
+    pub(super) fn normalise(&mut self, mut node: Node) -> Term {
+        node.seal();
         self.trace_known_node(&node);
         let (term, is_new) = self.terms.add(node);
         if !is_new {
@@ -167,6 +168,7 @@ impl Analysis<'_, '_> {
         for candidate in rules.rewrites_of(self.terms.head(term).shape()) {
             if candidate.needs.iter().any(|&needed| needed & operand_shapes == 0)
                 || candidate.needs_inside.iter().any(|&needed| needed & self.terms[term].shapes_inside == 0)
+                || (candidate.summands > 1 && self.terms.summands(term) < candidate.summands)
                 || self.is_stopped(candidate.rule)
             {
                 continue;

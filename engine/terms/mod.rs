@@ -174,7 +174,8 @@ impl Terms {
     }
 
     #[inline(never)]
-    fn add_childless(&mut self, key: u64, node: Node) -> Term {
+    fn add_childless(&mut self, key: u64, mut node: Node) -> Term {
+        node.seal();
         let term = self.add(node).0;
         self.childless.insert(key, term);
         term

@@ -1,6 +1,9 @@
 //! The language of the e-graph.
 
+use std::hash::Hasher;
+
 use egg::{Id, Language};
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use crate::engine::int::Width;
@@ -92,13 +95,24 @@ pub(crate) struct Node {
     pub(crate) width: Width,
     pub(crate) children: SmallVec<[Id; 4]>,
     pub(super) numbers: SmallVec<[Packed; 4]>,
+    /// A hash of all but the children, which egg may change. It is set when the node is added.
+    digest: u32,
 }
 
 impl Node {
     pub(crate) fn new(head: Head, width: Width, children: &[super::Term]) -> Node {
-        let mut node = Node { head, width, children: SmallVec::new(), numbers: SmallVec::new() };
+        let mut node = Node { head, width, children: SmallVec::new(), numbers: SmallVec::new(), digest: 0 };
         children.iter().for_each(|term| node.children.push(term.id()));
         node
+    }
+
+    /// Makes a node that has all its numbers ready to be looked up.
+    #[inline]
+    pub(super) fn seal(&mut self) {
+        let mut state = FxHasher::default();
+        state.write_u64(self.head.code(self.width));
+        self.numbers.iter().for_each(|number| state.write_i32(number.0));
+        self.digest = state.finish() as u32;
     }
 }
 
@@ -112,10 +126,9 @@ impl Clone for Node {
 
 impl std::hash::Hash for Node {
     #[inline]
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        state.write_u64(self.head.code(self.width));
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.digest);
         self.children.iter().for_each(|&child| state.write_usize(child.into()));
-        self.numbers.iter().for_each(|number| state.write_i32(number.0));
     }
 }
 

@@ -11,7 +11,10 @@ const LONGEST_INLINE: u32 = 600;
 
 /// The nodes under `roots`, each once, operands before their users.
 pub fn nodes_under(formulas: &Formulas, roots: impl IntoIterator<Item = Formula>) -> Vec<Formula> {
-    let (mut pending, mut seen, mut order) = (Vec::new(), FxHashSet::default(), Vec::new());
+    // Most formulas have fewer nodes.
+    const USUAL: usize = 14;
+    let (mut pending, mut order) = (Vec::with_capacity(USUAL), Vec::with_capacity(USUAL));
+    let mut seen = FxHashSet::with_capacity_and_hasher(USUAL, Default::default());
     for root in roots {
         pending.push((root, false));
         while let Some((formula, is_expanded)) = pending.pop() {
@@ -26,6 +29,13 @@ pub fn nodes_under(formulas: &Formulas, roots: impl IntoIterator<Item = Formula>
     order
 }
 
+/// At least the number of nodes of any formula of `order`, unfolded into a tree.
+fn tree_size_bound(formulas: &Formulas, order: &[Formula]) -> u32 {
+    order.iter().fold(0, |largest: u32, &formula| {
+        largest.max(largest.saturating_mul(formulas[formula].operands.len() as u32).saturating_add(1))
+    })
+}
+
 /// Which subformulas are written once, under a name such as `$1`, so that text grows no faster than the DAG.
 pub struct Sharing {
     named: FxHashSet<Formula>,
@@ -36,7 +46,7 @@ impl Sharing {
     pub fn new(formulas: &Formulas, order: &[Formula]) -> Sharing {
         let mut named = FxHashSet::default();
         // Fewer nodes than this cannot unfold into a long tree.
-        if order.len() <= 4 {
+        if order.len() <= 4 || tree_size_bound(formulas, order) <= LONGEST_REPEATED {
             return Sharing { named };
         }
         let mut facts = rustc_hash::FxHashMap::<Formula, (u32, u32)>::default();

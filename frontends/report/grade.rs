@@ -62,13 +62,16 @@ pub fn is_useful(max: Int) -> bool {
 fn follows_its_inputs(formulas: &Formulas, nodes: &[Formula]) -> bool {
     let mut useful = 0;
     let positions: rustc_hash::FxHashMap<Formula, usize> = nodes.iter().copied().zip(0..).collect();
-    let mut values = Vec::<Int>::with_capacity(nodes.len());
+    let places_of = |&formula: &Formula| formulas[formula].operands.iter().map(|operand| positions[operand]).collect();
+    let places: Vec<SmallVec<[usize; 4]>> = nodes.iter().map(places_of).collect();
+    let (mut values, mut operands) = (Vec::<Int>::with_capacity(nodes.len()), Vec::<Int>::new());
     for trial in 1..=512u32 {
         let mut dice = fastrand::Rng::with_seed(trial.into());
         values.clear();
-        for &formula in nodes {
+        for (&formula, places) in nodes.iter().zip(&places) {
             let node = &formulas[formula];
-            let operands: SmallVec<[Int; 4]> = node.operands.iter().map(|operand| values[positions[operand]]).collect();
+            operands.clear();
+            operands.extend(places.iter().map(|&place| values[place]));
             let term = |(k, operand): (u32, &Int)| {
                 operand.unsigned().wrapping_mul(binomial((trial % 3).into(), k, node.width).unsigned())
             };
