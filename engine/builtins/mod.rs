@@ -10,10 +10,16 @@ use super::int::{Sign, Width};
 use super::ir::{Block, Definition, Flags, Loop, Op, Value};
 use super::prover::{NumberId, Scope};
 use super::rules::Type;
-use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN};
+use super::rules::plan::{Cell, MAX_FOUND, REGISTERS, Registers};
 use super::terms::{Head, Shapes, Term};
 
-pub(crate) type Arguments = [Cell; MAX_GIVEN];
+/// The given columns of a builtin, as registers of a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments<'c> {
+    pub(crate) cells: &'c [Cell; REGISTERS],
+    pub(crate) registers: &'c Registers,
+}
+
 pub(crate) type Tuples = SmallVec<[[Cell; MAX_FOUND]; 4]>;
 
 /// How a builtin is written.
@@ -56,11 +62,11 @@ pub struct Builtin {
 }
 
 /// The code of a builtin.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Run {
-    Test(fn(&mut Analysis, &Arguments) -> bool),
-    Function(fn(&mut Analysis, &Arguments) -> Option<Cell>),
-    Relation(fn(&mut Analysis, &Arguments, &mut Tuples)),
+    Test(fn(&mut Analysis, Arguments) -> bool),
+    Function(fn(&mut Analysis, Arguments) -> Option<Cell>),
+    Relation(fn(&mut Analysis, Arguments, &mut Tuples)),
 }
 
 impl std::fmt::Debug for Builtin {
@@ -97,13 +103,13 @@ macro_rules! builtins {
     (@usage function) => { super::Usage::Function };
     (@usage $other:ident) => { super::Usage::Relation };
     (@bind $cells:ident $($given:ident: $given_type:ty),*) => {
-        let &[$($given,)* ..] = $cells;
-        $(let $given = <$given_type as super::Column>::from_cell($given);)*
+        let [$($given,)* ..] = $cells.registers.padded;
+        $(let $given = <$given_type as super::Column>::from_cell($cells.cells[usize::from($given)]);)*
     };
     (@run test $this:ident ($($given:tt)*) $body:block) => {
         super::Run::Test(|analysis, cells| {
             #[inline(always)]
-            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: &super::Arguments) -> Option<bool> {
+            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: super::Arguments) -> Option<bool> {
                 builtins!(@bind cells $($given)*);
                 Some($body)
             }
@@ -120,7 +126,7 @@ macro_rules! builtins {
     (@run relation $this:ident ($($given:tt)*) $body:block $($found:ident: $found_type:ty),+) => {
         super::Run::Relation(|analysis, cells, tuples| {
             #[inline(always)]
-            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: &super::Arguments, tuples: &mut super::Tuples) -> Option<()> {
+            fn run(#[allow(unused)] $this: &mut crate::engine::Analysis, cells: super::Arguments, tuples: &mut super::Tuples) -> Option<()> {
                 builtins!(@bind cells $($given)*);
                 let found = $body;
                 #[allow(unused_parens)]

@@ -22,6 +22,9 @@ impl Analysis<'_, '_> {
     }
 
     pub(crate) fn varies_only_by(&self, id: Loop, term: Term, phis_too: bool) -> bool {
+        if self.is_invariant(id, term) {
+            return true;
+        }
         let mut only = true;
         let finished = self.walk(term, |part| {
             let varies = !self.is_invariant(id, part);

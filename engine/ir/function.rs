@@ -19,9 +19,6 @@ pub trait Source<'a> {
     /// The name of a block as an operand, with the `%`.
     fn block_name(&self, block: Block) -> Cow<'a, str>;
 
-    /// What kind of instruction `value` is, at less cost than decoding it.
-    fn kind(&self, value: Value) -> Kind;
-
     /// Whether `test` holds of an instruction that seems to use the instruction `value`. This is a quick guess, made
     /// without decoding: it may offer too many or too few.
     fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool;
@@ -84,6 +81,8 @@ pub struct Layout<'a> {
     pub successor_starts: &'a [u32],
     /// The successors of all blocks, with repeats.
     pub successors: &'a [Block],
+    /// The kind of each argument and instruction.
+    pub kinds: &'a [Kind],
 }
 
 /// A function definition.
@@ -220,7 +219,7 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn kind(&self, value: Value) -> Kind {
         match &self.promoted {
-            None => self.source.kind(value),
+            None => self.layout.kinds.get(value.index()).copied().unwrap_or(Kind::Pure),
             Some(promoted) => promoted.kinds.get(value.index()).copied().unwrap_or(Kind::Phi),
         }
     }

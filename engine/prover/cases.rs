@@ -121,7 +121,9 @@ impl Analysis<'_, '_> {
     /// Whether a constant that a phi of `block` has in this case contradicts a guard of `scope`.
     fn refutes_a_guard(&mut self, scope: Scope, case: Scope, block: Block) -> bool {
         let mut facts = Facts::new();
-        self.facts_after(self.prover.scopes.chain(scope), self.region_of(block).first, &mut facts, |_| true);
+        self.facts_after(self.prover.scopes.chain(scope), self.region_of(block).first, Leaves::MAX, &mut facts, |_| {
+            true
+        });
         facts.into_iter().filter(|fact| !fact.is_relational).any(|fact| {
             [fact.left, fact.right].into_iter().any(|side| {
                 matches!(self.terms.head(side), Head::Leaf(phi) if self.function.block_of(phi) == Some(block))

@@ -53,7 +53,7 @@ impl Analysis<'_, '_> {
         let (chain, data) = (self.prover.scopes.chain(scope), &self.terms[term]);
         let (place, leaves, key) = (data.region.first, data.leaves, key(data.digest, self.terms.width(term)));
         let mut relations = 0;
-        self.facts_after(chain, place, found, |fact| {
+        self.facts_after(chain, place, leaves, found, |fact| {
             let bears = fact.leaves & leaves != 0 && (bearing == Bearing::Mentions || fact.bounded.contains(&key));
             relations += usize::from(bears && fact.is_relational);
             bears && (!fact.is_relational || relations <= MAX_RELATIONS)
@@ -85,13 +85,14 @@ impl Analysis<'_, '_> {
         self.flow.loop_of(block).filter(|&id| self.flow.header(id) == block)
     }
 
-    /// Adds the `wanted` facts of the guards of `chain`, newest first. A guard before `place` cannot speak of what is
+    /// Adds the `wanted` facts with one of `leaves` from the guards of `chain`, newest first. A guard before `place` cannot speak of what is
     /// computed there, so it is not even decoded.
     #[inline]
     pub(super) fn facts_after(
         &mut self,
         mut chain: usize,
         place: u32,
+        leaves: Leaves,
         found: &mut Facts,
         mut wanted: impl FnMut(&Fact) -> bool,
     ) {
@@ -101,7 +102,7 @@ impl Analysis<'_, '_> {
                 return;
             }
             let parent = link.parent as usize;
-            if link.place >= place {
+            if link.place >= place && link.leaves & leaves != 0 {
                 let (start, end) = link.facts.unwrap_or_else(|| self.own_facts(chain));
                 let facts = &self.prover.scopes.facts[start as usize..end as usize];
                 facts.iter().filter(|fact| wanted(fact)).for_each(|fact| found.push(*fact));
@@ -126,6 +127,7 @@ impl Analysis<'_, '_> {
             self.split_condition(condition, Some(chain), &mut found);
         }
         let start = self.prover.scopes.facts.len() as u32;
+        self.prover.scopes.links[chain].leaves = found.iter().fold(0, |all, fact| all | fact.leaves);
         for fact in found {
             let bounded = self.keys_of(&fact);
             self.prover.scopes.facts.push(Fact { bounded, ..fact });
@@ -142,7 +144,9 @@ impl Analysis<'_, '_> {
     /// If `chain` says that an `i1` phi of `to` is true or false, the same of the input that it has from `from`.
     fn tested_input(&mut self, chain: usize, from: Block, to: Block) -> Option<Term> {
         let mut facts = Facts::new();
-        self.facts_after(chain, self.region_of(to).first, &mut facts, |fact| fact.comparison == Operator::Eq);
+        self.facts_after(chain, self.region_of(to).first, Leaves::MAX, &mut facts, |fact| {
+            fact.comparison == Operator::Eq
+        });
         facts.into_iter().find_map(|fact| {
             (self.terms.width(fact.left) == 1).then_some(())?;
             let side = self.terms.difference(fact.left, fact.right);

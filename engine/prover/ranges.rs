@@ -10,7 +10,7 @@ use crate::engine::int::{Int, Sign, mask};
 use crate::engine::ir::{Block, Loop, Op, Value};
 use crate::engine::operator::{Operator, binomial};
 use crate::engine::range::Range;
-use crate::engine::terms::{Head, Linear, Term};
+use crate::engine::terms::{Head, Linear, Term, Terms};
 
 /// The range of a phi is the union over its inputs, to this depth of phis.
 const MAX_OPEN_PHIS: u32 = 6;
@@ -24,6 +24,15 @@ struct Shift {
 }
 
 impl Shift {
+    #[inline]
+    fn between_terms(terms: &Terms, sum: Term, other: Term) -> Option<Shift> {
+        if sum == other {
+            return Some(Shift { negated: false, offset: Int::new(0, terms.width(sum)) });
+        }
+        let is_alike = terms.head(other) != Head::Constant && terms[sum].leaves == terms[other].leaves;
+        is_alike.then(|| Shift::between(&terms.linear(sum), &terms.linear(other)))?
+    }
+
     fn between(sum: &Linear, other: &Linear) -> Option<Shift> {
         let pairs = || sum.parts.iter().zip(&other.parts);
         if sum.width != other.width || sum.parts.len() != other.parts.len() || pairs().any(|(a, b)| a.0 != b.0) {
@@ -221,7 +230,6 @@ impl Analysis<'_, '_> {
 
     #[inline(never)]
     fn narrow_by_facts(&mut self, scope: Scope, term: Term, mut range: Range, facts: &Facts) -> Range {
-        let sum = self.terms.linear(term);
         let mut excluded = SmallVec::<[Int; 2]>::new();
         // Constant bounds come first, since the range of the other side of a fact may depend on this one.
         for relational in [false, true] {
@@ -232,12 +240,10 @@ impl Analysis<'_, '_> {
                 if relational {
                     self.prover.ranges.improve((scope, term), range);
                 }
-                for allowed in self.allowed_by(scope, fact, &sum) {
-                    match fact.comparison {
-                        Operator::Ne => excluded.extend(allowed.single()),
-                        _ => range = range.intersect(&allowed),
-                    }
-                }
+                self.allowed_by(scope, fact, term, &mut |allowed| match fact.comparison {
+                    Operator::Ne => excluded.extend(allowed.single()),
+                    _ => range = range.intersect(&allowed),
+                });
             }
             for (_, divisor, remainder) in
                 facts.iter().filter_map(|fact| self.as_residue(fact)).filter(|residue| residue.0 == term)
@@ -250,11 +256,11 @@ impl Analysis<'_, '_> {
         range
     }
 
-    /// The values that `fact` allows for `sum`. For `!=`, those that `==` would allow.
-    fn allowed_by(&mut self, scope: Scope, fact: &Fact, sum: &Linear) -> SmallVec<[Range; 2]> {
-        let (mut allowed, width) = (SmallVec::new(), sum.width);
+    /// Gives `allow` the values that `fact` allows for `term`. For `!=`, those that `==` would allow.
+    fn allowed_by(&mut self, scope: Scope, fact: &Fact, term: Term, allow: &mut impl FnMut(Range)) {
+        let (width, mut is_side) = (self.terms.width(term), false);
         if self.terms.width(fact.left) != width {
-            return allowed;
+            return;
         }
         let order = match fact.comparison {
             Operator::Less(sign) => Some((sign, true)),
@@ -262,42 +268,39 @@ impl Analysis<'_, '_> {
             _ => None,
         };
         for (side, other, is_left) in [(fact.left, fact.right, true), (fact.right, fact.left, false)] {
-            let is_alike = self.terms.head(side) != Head::Constant;
-            let Some(shift) = is_alike.then(|| Shift::between(sum, &self.terms.linear(side))).flatten() else {
-                continue;
-            };
+            let Some(shift) = Shift::between_terms(&self.terms, term, side) else { continue };
+            is_side = true;
             if order.is_some() && !shift.offset.is_zero() && self.terms.head(side) == Head::Sum {
                 let mut unwrapped = Range::full(width);
                 self.narrow_by_flags(scope, side, &mut unwrapped);
-                allowed.push(shift.of(unwrapped));
+                allow(shift.of(unwrapped));
             }
             // The last value of a finished loop was made from its limit, and says nothing new about that.
             let is_echo =
                 !self.terms[side].tangled && self.loop_counted_by(other).is_some_and(|id| self.has_left(scope, id));
             let other = if is_echo { self.terms[other].range } else { self.range(scope, other) };
-            allowed.push(shift.of(order.filter(|_| !other.is_empty()).map_or(other, |(sign, strict)| {
+            allow(shift.of(order.filter(|_| !other.is_empty()).map_or(other, |(sign, strict)| {
                 let end = if is_left { other.highest(sign) } else { other.lowest(sign) };
                 let (low, high) =
                     if is_left { (Int::smallest(sign, width), end) } else { (end, Int::largest(sign, width)) };
                 if strict { Range::between(sign, low, high).without(end) } else { Range::between(sign, low, high) }
             })));
         }
-        if !allowed.is_empty() {
-            return allowed;
+        if is_side {
+            return;
         }
-        if let Some(shift) = Shift::between(sum, &self.terms.difference(fact.right, fact.left)) {
-            allowed.push(shift.of(order.map_or(Range::only(Int::new(0, width)), |(sign, strict)| {
+        if let Some(shift) = Shift::between(&self.terms.linear(term), &self.terms.difference(fact.right, fact.left)) {
+            allow(shift.of(order.map_or(Range::only(Int::new(0, width)), |(sign, strict)| {
                 let (low, high) =
                     (self.range(scope, fact.left).lowest(sign), self.range(scope, fact.right).highest(sign));
                 Range::unsigned(strict.into(), high.unsigned().wrapping_sub(low.unsigned()) & mask(width), width)
             })));
         } else if let Some((dividend, divisor, remainder)) = self.as_residue(fact)
-            && let Some(shift) = Shift::between(sum, &self.terms.linear(dividend))
+            && let Some(shift) = Shift::between_terms(&self.terms, term, dividend)
         {
             let residue = shift.of(Range::only(Int::new(remainder, width)));
-            allowed.push(Range::full(width).aligned(divisor.trailing_zeros()).plus(&residue));
+            allow(Range::full(width).aligned(divisor.trailing_zeros()).plus(&residue));
         }
-        allowed
     }
 
     /// The dividend, the divisor and the remainder of a fact such as `x %u 8 == 0`.

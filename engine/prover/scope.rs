@@ -8,7 +8,7 @@ use super::facts::Fact;
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Value};
 use crate::engine::small::reset;
-use crate::engine::terms::Term;
+use crate::engine::terms::{Leaves, Term};
 
 /// Guards further from the moment than this are not looked at.
 pub(super) const MAX_GUARDS: usize = 40;
@@ -68,6 +68,8 @@ pub(super) struct Link {
     pub(super) latest: u32,
     /// Where its facts start and end, once they are known.
     pub(super) facts: Option<(u32, u32)>,
+    /// At least the leaves of its facts.
+    pub(super) leaves: Leaves,
     /// Where the values that it shows not to be poison start and end, once they are known.
     pub(super) defined: Option<(u32, u32)>,
     /// Whether the chain says where control came from at some join.
@@ -95,7 +97,16 @@ impl Scopes {
         self.facts.clear();
         self.defined.clear();
         let guard = Guard::Anywhere;
-        self.links.push(Link { parent: 0, guard, place: 0, latest: 0, facts: None, defined: None, has_cases: false });
+        self.links.push(Link {
+            parent: 0,
+            guard,
+            place: 0,
+            latest: 0,
+            facts: None,
+            leaves: Leaves::MAX,
+            defined: None,
+            has_cases: false,
+        });
         self.root = 0;
     }
 
@@ -103,7 +114,16 @@ impl Scopes {
         *self.chains.entry((parent, guard)).or_insert_with(|| {
             let older = &self.links[parent as usize];
             let (latest, has_cases) = (older.latest.max(place), older.has_cases || matches!(guard, Guard::Came(..)));
-            self.links.push(Link { parent, guard, place, latest, facts: None, defined: None, has_cases });
+            self.links.push(Link {
+                parent,
+                guard,
+                place,
+                latest,
+                facts: None,
+                leaves: Leaves::MAX,
+                defined: None,
+                has_cases,
+            });
             self.links.len() as Chain - 1
         })
     }

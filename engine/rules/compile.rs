@@ -66,7 +66,7 @@ impl<'r> Compiler<'r> {
             return Ok(register);
         }
         let out = self.reserve(1, at)?;
-        self.steps.push(Step::Set { out, value: value.into() });
+        self.steps.push(Step::set(out, value));
         Ok(out)
     }
 
@@ -195,7 +195,7 @@ impl<'r> Compiler<'r> {
             (columns().map(|column| column.1).collect(), builtin.given.len());
         let given = self.given(&arguments[..split], &types, None)?;
         let out = self.reserve(builtin.finds.len(), premise)?;
-        self.steps.push(Step::Base { builtin, given, out });
+        self.steps.push(Step::Base { builtin, run: builtin.run, given, out });
         self.match_all(&arguments[split..], &types[split..], out)
     }
 
@@ -298,7 +298,7 @@ impl<'r> Compiler<'r> {
             };
             let (value, ty) = this.expression(item, expected, None)?;
             let item = this.reserve(1, item)?;
-            body.steps.push(Step::Set { out: item, value: value.into() });
+            body.steps.push(Step::set(item, value));
             Ok((Step::Fold(Fold { each, body, excuse, gather: Some((combine, item, out)) }.into()), ty))
         })?;
         self.steps.push(step);

@@ -2,7 +2,7 @@
 
 use super::RelationId;
 use super::operators::Spelling;
-use crate::engine::builtins::Builtin;
+use crate::engine::builtins::{Builtin, Run};
 use crate::engine::operator::Operator;
 use crate::engine::terms::Shapes;
 
@@ -23,15 +23,21 @@ pub(crate) const MAX_FOUND: usize = 3;
 /// The registers that hold the arguments of a premise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Registers {
-    registers: [Register; MAX_GIVEN],
+    /// Those past the count are of no use.
+    pub(crate) padded: [Register; MAX_GIVEN],
     count: u8,
+}
+
+impl Registers {
+    /// The first registers of a frame.
+    pub(crate) const FIRST: Registers = Registers { padded: [0, 1, 2, 3, 4, 5], count: MAX_GIVEN as u8 };
 }
 
 impl FromIterator<Register> for Registers {
     fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Self {
-        let mut all = Registers { registers: [0; MAX_GIVEN], count: 0 };
+        let mut all = Registers { padded: [0; MAX_GIVEN], count: 0 };
         for register in registers {
-            all.registers[usize::from(all.count)] = register;
+            all.padded[usize::from(all.count)] = register;
             all.count += 1;
         }
         all
@@ -43,7 +49,7 @@ impl std::ops::Deref for Registers {
 
     #[inline]
     fn deref(&self) -> &[Register] {
-        &self.registers[..usize::from(self.count).min(MAX_GIVEN)]
+        &self.padded[..usize::from(self.count).min(MAX_GIVEN)]
     }
 }
 
@@ -136,9 +142,12 @@ pub(crate) enum Step {
         out: Register,
         view: View,
     },
+    /// Runs a builtin: a premise, or a function of values that are in registers.
     Base {
         given: Registers,
         out: Register,
+        /// A copy of the builtin's code, which saves a step through memory.
+        run: Run,
         builtin: &'static Builtin,
     },
     /// Joins with a derived relation.
@@ -159,6 +168,19 @@ pub(crate) enum Step {
     /// Some plan has a solution. The frame becomes the first one.
     Either(Box<[Plan]>),
     Fold(Box<Fold>),
+}
+
+impl Step {
+    /// The step that puts `value` in a register.
+    pub(super) fn set(out: Register, value: Expr) -> Step {
+        let register = |argument: &Expr| if let Expr::Register(register) = *argument { Some(register) } else { None };
+        match value {
+            Expr::Call(builtin, ref arguments) if let Some(given) = arguments.iter().map(register).collect() => {
+                Step::Base { given, out, run: builtin.run, builtin }
+            }
+            _ => Step::Set { out, value: value.into() },
+        }
+    }
 }
 
 /// Steps, in the order in which they run.

@@ -43,7 +43,8 @@ impl Sexp {
     /// The value, if it is an integer.
     #[inline]
     pub fn literal(&self) -> Option<i128> {
-        self.word().filter(|word| word.ends_with(|last: char| last.is_ascii_digit()))?.parse().ok()
+        let last = self.place.file.text.as_bytes()[self.place.span.end - 1];
+        last.is_ascii_digit().then(|| self.word()?.parse().ok())?
     }
 
     /// Whether it is the word, or has it at any depth.
@@ -113,7 +114,7 @@ impl<'p> Reader<'p> {
             Some(b'(') => self.at += 1,
             Some(_) => return Ok(self.word()),
         }
-        let mut items = Vec::with_capacity(4);
+        let mut items = Vec::with_capacity(6);
         loop {
             match self.peek() {
                 None => return error(self, 1, "this `(` is never closed"),

@@ -7,7 +7,7 @@ use crate::engine::int::{Int, Sign, Width};
 use crate::engine::operator::Operator;
 use crate::engine::prover::{Number, NumberId};
 use crate::engine::rules::operators::Spelling;
-use crate::engine::rules::plan::{Cell, Expr};
+use crate::engine::rules::plan::{Cell, Expr, REGISTERS, Registers};
 use crate::engine::terms::{Linear, Operands, Term};
 
 /// A rule makes no term that is higher, so that walks over terms need little stack.
@@ -47,11 +47,11 @@ impl Analysis<'_, '_> {
             Expr::Apply(spelling, arguments) => self.compute_operator(*spelling, arguments, frame).map(|term| term.0),
             Expr::Call(builtin, arguments) => {
                 let Run::Function(function) = builtin.run else { unreachable!("a relation is no expression") };
-                let mut given = Arguments::default();
-                for (cell, argument) in given.iter_mut().zip(arguments) {
+                let mut cells = [0; REGISTERS];
+                for (cell, argument) in cells.iter_mut().zip(arguments) {
                     *cell = self.evaluate(argument, frame)?;
                 }
-                function(self, &given)
+                function(self, Arguments { cells: &cells, registers: &Registers::FIRST })
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Row;
 use crate::engine::builtins::Arguments;
-use crate::engine::rules::plan::{Cell, MAX_FOUND, REGISTERS, Register};
+use crate::engine::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN, REGISTERS, Register, Registers};
 
 /// A partial solution of a rule.
 #[derive(Clone, Copy, Debug)]
@@ -17,16 +17,19 @@ pub(crate) struct Frame {
 impl Frame {
     #[inline]
     pub(super) fn new(given: &[Cell]) -> Frame {
-        let mut frame = Frame { cells: [0; REGISTERS], assumed: 0, support: 0 };
-        frame.cells[..given.len()].copy_from_slice(given);
-        frame
+        let cells = std::array::from_fn(|register| given.get(register).copied().unwrap_or(0));
+        Frame { cells, assumed: 0, support: 0 }
     }
 
-    #[inline]
-    pub(super) fn read(&self, registers: &[Register]) -> Arguments {
-        let mut cells = Arguments::default();
-        cells.iter_mut().zip(registers).for_each(|(cell, &register)| *cell = self[register]);
-        cells
+    #[inline(always)]
+    pub(super) fn arguments<'c>(&'c self, registers: &'c Registers) -> Arguments<'c> {
+        Arguments { cells: &self.cells, registers }
+    }
+
+    /// The values of `registers`, then zeros.
+    #[inline(always)]
+    pub(super) fn read(&self, registers: &Registers) -> [Cell; MAX_GIVEN] {
+        std::array::from_fn(|at| self[registers.padded[at]] & Cell::from(at < registers.len()).wrapping_neg())
     }
 
     /// Fills registers from `first` on. Those past the ones that a step binds are not yet in use.
@@ -40,8 +43,8 @@ impl Frame {
 
     #[inline]
     pub(super) fn row(&self, results: &[Register]) -> Row {
-        let [first, second, third, ..] = self.read(results);
-        Row { cells: [first, second, third], assumed: self.assumed }
+        let cells = std::array::from_fn(|at| results.get(at).map_or(0, |&register| self[register]));
+        Row { cells, assumed: self.assumed }
     }
 }
 

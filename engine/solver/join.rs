@@ -12,7 +12,7 @@ use crate::engine::builtins::{self, Tuples};
 use crate::engine::int::Int;
 use crate::engine::prover::Scope;
 use crate::engine::rules::RelationId;
-use crate::engine::rules::plan::{Plan, Register, Step};
+use crate::engine::rules::plan::{Plan, Register, Registers, Step};
 use crate::engine::terms::{Head, Term};
 
 /// A join with more results is beyond any budget, and is not computed.
@@ -107,7 +107,7 @@ impl Analysis<'_, '_> {
     }
 
     #[inline]
-    fn goal_of(&self, run: &Run, relation: RelationId, given: &[Register], frame: &Frame) -> Goal {
+    fn goal_of(&self, run: &Run, relation: RelationId, given: &Registers, frame: &Frame) -> Goal {
         Goal { given: frame.read(given), relation, assuming: run.assuming && self.rules[relation].may_assume }
     }
 
@@ -122,8 +122,9 @@ impl Analysis<'_, '_> {
             }
             let holds = match step {
                 Step::Join { relation, given, .. } => return self.wait(run, at, *relation, given, frame),
-                Step::Base { builtin: builtins::Builtin { run: builtins::Run::Test(holds), .. }, given, .. } => {
-                    holds(self, &frame.read(given))
+                Step::Base { run: builtins::Run::Test(holds), given, .. } => holds(self, frame.arguments(given)),
+                Step::Base { run: builtins::Run::Function(function), given, out, .. } => {
+                    function(self, frame.arguments(given)).map(|cell| frame.cells[usize::from(*out)] = cell).is_some()
                 }
                 Step::Unpack { out, .. } | Step::Base { out, .. } => {
                     let mut tuples = Tuples::new();
@@ -157,9 +158,7 @@ impl Analysis<'_, '_> {
     fn find_tuples(&mut self, step: &Step, frame: &Frame, tuples: &mut Tuples) {
         match step {
             Step::Unpack { subject, view, .. } => self.unpack(Term(frame[*subject]), *view, frame, tuples),
-            Step::Base { builtin: builtins::Builtin { run: builtins::Run::Relation(find), .. }, given, .. } => {
-                find(self, &frame.read(given), tuples)
-            }
+            Step::Base { run: builtins::Run::Relation(find), given, .. } => find(self, frame.arguments(given), tuples),
             _ => unreachable!("this step has one outcome at most"),
         }
     }
@@ -185,7 +184,7 @@ impl Analysis<'_, '_> {
 
     /// Lets `frame` wait at the join `step`, if the goal that it names there has facts.
     #[inline(never)]
-    fn wait(&mut self, run: &Run, step: usize, relation: RelationId, given: &[Register], frame: &Frame) -> Search {
+    fn wait(&mut self, run: &Run, step: usize, relation: RelationId, given: &Registers, frame: &Frame) -> Search {
         let table = self.demand(self.goal_of(run, relation, given, frame));
         if table.length == 0 {
             if self.trace.is_some() {

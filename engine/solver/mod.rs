@@ -195,17 +195,17 @@ impl Analysis<'_, '_> {
         for pass in 1.. {
             let mut again = false;
             for trial in &relation.rules {
-                if (trial.assumes && !goal.assuming) || self.is_stopped(trial.rule) {
-                    continue;
-                }
                 if let Some((column, needed)) = trial.filter {
                     if seen.0 != column {
                         seen = (column, self.shapes_in(relation.columns[usize::from(column)].1, frame[column]));
                     }
                     if seen.1 & needed == 0 {
-                        self.trace_mismatch(trial.rule, goal);
+                        self.trace_mismatch(trial, goal);
                         continue;
                     }
+                }
+                if (trial.assumes && !goal.assuming) || self.is_stopped(trial.rule) {
+                    continue;
                 }
                 let Some(grown) = self.apply_rule(trial.rule, goal, index, &mut frame, table) else { continue };
                 (table, grown_by) = (grown, Some(trial.rule));
@@ -324,7 +324,7 @@ impl Analysis<'_, '_> {
 
     #[inline]
     pub(crate) fn is_stopped(&self, rule: RuleId) -> bool {
-        self.stopped.iter().any(|stopped| stopped.0 == rule)
+        !self.stopped.is_empty() && self.stopped.iter().any(|stopped| stopped.0 == rule)
     }
 
     pub(crate) fn stop_rule(&mut self, rule: RuleId, fault: fn(std::sync::Arc<str>) -> RuleFault) {

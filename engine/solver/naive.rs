@@ -131,11 +131,13 @@ impl Naive<'_, '_, '_> {
                 };
                 rows.into_iter().map(join).collect()
             }
-            Step::Base { builtin, given, out } => {
+            Step::Base { builtin, given, out, .. } => {
                 match builtin.run {
-                    Run::Test(holds) => tuples.extend(holds(self.analysis, &frame.read(given)).then_some([0; 3])),
-                    Run::Relation(find) => find(self.analysis, &frame.read(given), &mut tuples),
-                    Run::Function(_) => unreachable!("a function is no premise"),
+                    Run::Test(holds) => tuples.extend(holds(self.analysis, frame.arguments(given)).then_some([0; 3])),
+                    Run::Relation(find) => find(self.analysis, frame.arguments(given), &mut tuples),
+                    Run::Function(function) => {
+                        tuples.extend(function(self.analysis, frame.arguments(given)).map(|cell| [cell, 0, 0]))
+                    }
                 }
                 tuples.iter().map(|tuple| with(frame, *out, tuple)).collect()
             }

@@ -57,7 +57,10 @@ impl Analysis<'_, '_> {
             let values: SmallVec<[Int; 3]> = operands.iter().filter_map(|&operand| self.terms.value(operand)).collect();
             return self.constant(operator.apply(width, &values));
         }
-        let mut operands = Operands::from_slice(operands);
+        let mut operands = match *operands {
+            [left, right] => Operands::from_buf_and_len([left, right, left, right], 2),
+            _ => Operands::from_slice(operands),
+        };
         match operator {
             Operator::Add => {
                 let mut total = Linear::zero(width);

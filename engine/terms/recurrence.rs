@@ -42,6 +42,9 @@ impl Analysis<'_, '_> {
 
     /// The latest loop whose rounds `term` counts.
     pub(crate) fn loop_counted_by(&self, term: Term) -> Option<Loop> {
+        if let Head::Round(id, _) = self.terms.head(term) {
+            return Some(id);
+        }
         // Products share their factors, so each part is visited once.
         let mut parts = Operands::from_iter(self.terms[term].recurs.then_some(term));
         let (mut latest, mut next) = (None, 0);

@@ -150,12 +150,12 @@ impl<'f, 'a> Analysis<'f, 'a> {
     /// there are too many to visit all.
     pub(crate) fn walk(&self, term: Term, mut visit: impl FnMut(Term) -> bool) -> bool {
         const MAX_VISITS: usize = 64;
-        let mut found = smallvec::SmallVec::<[Term; 16]>::from_slice(&[term]);
+        let mut found = smallvec::SmallVec::<[Term; 16]>::from_buf_and_len([term; 16], 1);
         let mut next = 0;
         while let Some(&part) = found.get(next).filter(|_| next < MAX_VISITS) {
             next += 1;
             if visit(part) {
-                for operand in self.terms.operands(part) {
+                for operand in self.terms.node(part).children.iter().map(|&child| Term::from(child)) {
                     if !found.contains(&operand) {
                         found.push(operand);
                     }

@@ -123,7 +123,7 @@ impl Batch {
             events.into_iter().chain([progress]).try_for_each(&mut deliver)
         };
         let met = match jobs {
-            1 => thread::scope(|scope| join(spawn(scope, || self.run_alone(inputs, job, &mut deliver_chunk))?))?,
+            1 => stacker::grow(STACK_BYTES, || self.run_alone(inputs, job, &mut deliver_chunk))?,
             _ => pool::run(self, jobs, inputs, job, &mut deliver_chunk)?,
         };
         let mut missing = self.functions.iter().zip(met).filter(|(_, met)| !met);

@@ -17,7 +17,7 @@ use super::opcode::Opcode;
 use super::outline::Outline;
 use super::ssa::Dominance;
 use super::{ReadError, Result, Span};
-use crate::engine::ir::{AliasTags, Block, Definition, Flags, Function, Kind, Metadata, Op, Source, Type, Value};
+use crate::engine::ir::{AliasTags, Block, Definition, Flags, Function, Metadata, Op, Source, Type, Value};
 
 /// The text of a function, and what has been learnt from it.
 ///
@@ -265,11 +265,6 @@ impl<'a> Source<'a> for Body<'a> {
             [] => format!("%{}", self.outline.labels[block.index()].number).into(),
             label => printed(&[b"%", label].concat()).into_owned().into(),
         }
-    }
-
-    #[inline]
-    fn kind(&self, value: Value) -> Kind {
-        self.outline.items.get(value.index()).map_or(Kind::Pure, |item| item.kind)
     }
 
     fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool {

@@ -18,7 +18,7 @@ pub(super) struct Trailer {
     pub tags: AliasTags,
     /// What metadata promises of the result.
     pub result: ValueAttributes,
-    pub ranges: SmallVec<[(Int, Int); 1]>,
+    pub ranges: Vec<(Int, Int)>,
     pub align_log2: u8,
     pub space: u32,
     pub invariant: bool,

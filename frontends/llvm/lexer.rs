@@ -75,6 +75,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// Moves to the next token.
+    #[inline(never)]
     pub fn advance(&mut self) {
         self.previous_end = self.end;
         if self.advance_to_usual().is_none() {
@@ -102,9 +103,7 @@ impl<'t> Lexer<'t> {
     #[inline(never)]
     fn advance_to_any(&mut self) {
         let text = self.text;
-        let start = self.end + usize::from(text.get(self.end) == Some(&b' '));
-        let is_blank = |byte: &u8| (*byte <= b' ') | (*byte == b';') | (*byte == b'/');
-        let start = if text.get(start).is_some_and(is_blank) { past_blanks(text, start) } else { start };
+        let start = past_blanks(text, self.end);
         self.start = start;
         let Some(&first) = text.get(start) else {
             (self.token, self.end) = (Token::End, start);

@@ -30,7 +30,6 @@ pub(super) struct Item {
     /// The number that it has if no name is written.
     pub number: u32,
     pub opcode: Opcode,
-    pub kind: Kind,
 }
 
 /// The label of a block, without the colon. It is empty if the block has only an implicit number.
@@ -57,6 +56,7 @@ impl<'a> Outline<'a> {
             text: &text[..body.end],
             arena,
             items: Vec::with_capacity_in(instructions, arena),
+            kinds: Vec::with_capacity_in(instructions, arena),
             labels: Vec::with_capacity_in(blocks, arena),
             block_starts: Vec::with_capacity_in(blocks, arena),
             successor_starts: Vec::with_capacity_in(blocks, arena),
@@ -72,7 +72,8 @@ impl<'a> Outline<'a> {
             let name = (start < end).then_some(start + 1..end);
             let number = scanner.locals.define(text, name, Local::Value(Value(scanner.items.len() as u32)))?;
             let (start, end) = (start as u32, end as u32);
-            scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown, kind: Kind::Pure });
+            scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown });
+            scanner.kinds.push(Kind::Pure);
         }
         scanner.run(body.start)?;
         scanner.finish()
@@ -91,6 +92,7 @@ struct Scanner<'a> {
     text: &'a [u8],
     arena: &'a Bump,
     items: Vec<'a, Item>,
+    kinds: Vec<'a, Kind>,
     labels: Vec<'a, Label>,
     block_starts: Vec<'a, u32>,
     successor_starts: Vec<'a, u32>,
@@ -336,7 +338,8 @@ impl<'a> Scanner<'a> {
         } else {
             u32::MAX
         };
-        self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode, kind });
+        self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode });
+        self.kinds.push(kind);
         self.state = if opcode.is_terminator() { State::BetweenBlocks } else { State::After(opcode) };
         self.gap = None;
         Ok(operands)
@@ -425,6 +428,7 @@ impl<'a> Scanner<'a> {
             block_starts: self.block_starts.into_bump_slice(),
             successor_starts: self.successor_starts.into_bump_slice(),
             successors: successors.into_bump_slice(),
+            kinds: self.kinds.into_bump_slice(),
         };
         Ok(Outline {
             items: self.items.into_bump_slice(),

@@ -179,7 +179,7 @@ impl Writer<'_, '_> {
             let item = self.body.outline.items[value.index()];
             self.debug_records(at..item.start as usize);
             let is_unnamed = text[item.start as usize] != b'%' && item.number != u32::MAX;
-            let may_describe = self.has_debug_calls && item.kind == Kind::Call;
+            let may_describe = self.has_debug_calls && item.opcode.kind() == Kind::Call;
             if self.plan.touches(value) || !self.plan.keeps(Operand::Old(value)) || is_unnamed || may_describe {
                 self.instruction(block, value, is_unnamed);
             }

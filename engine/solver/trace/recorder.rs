@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Derivation, Effort, Fact, Failure, Lowering, Question, Rewritten, Support, Trace};
 use crate::engine::Analysis;
-use crate::engine::builtins::Datum;
+use crate::engine::builtins::{Datum, Run};
 use crate::engine::ir::Value;
 use crate::engine::rules::plan::{Cell, Plan, Step};
-use crate::engine::rules::{RuleId, Type};
+use crate::engine::rules::{RuleId, Trial, Type};
 use crate::engine::solver::{Frame, Goal, Row, Table};
 use crate::engine::terms::{Node, Term};
 
@@ -215,8 +215,12 @@ impl Analysis<'_, '_> {
 
     /// The rule was not run, since the goal lacks the shape that it needs.
     #[inline]
-    pub(crate) fn trace_mismatch(&mut self, rule: RuleId, goal: &Goal) {
+    pub(crate) fn trace_mismatch(&mut self, trial: &Trial, goal: &Goal) {
         self.record_with(|this, recorder| {
+            let rule = trial.rule;
+            if trial.assumes && !goal.assuming {
+                return;
+            }
             let (given, assuming) = (this.question(*goal).given, goal.assuming);
             let failure = Failure { rule, given, assuming, premise: None, bindings: Vec::new(), unmet: Vec::new() };
             recorder.trace.failures.push(failure);
@@ -273,7 +277,9 @@ impl Analysis<'_, '_> {
 
     #[cold]
     pub(crate) fn trace_base(&mut self, step: &Step, frame: &Frame) -> u32 {
-        let (Step::Base { builtin, given, out }, Some(recorder)) = (step, &mut self.trace) else {
+        let (Step::Base { builtin, given, out, run: Run::Test(_) | Run::Relation(_) }, Some(recorder)) =
+            (step, &mut self.trace)
+        else {
             return frame.support;
         };
         let types = builtin.given.iter().chain(builtin.finds).map(|column| column.1);
