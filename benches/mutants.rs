@@ -1,7 +1,7 @@
 //! How many mechanical mutants of the shipped rules does `rules check` refute?
 //!
-//! `cargo bench --bench mutants -- [COUNT [SEED [EFFORT]]]`. Many mutants are still true, so each survivor is printed,
-//! to be read. With an effort above 1, survivors are checked again with that effort.
+//! `cargo bench --bench mutants -- --help` lists the options. Many mutants are still true. Those that have been read
+//! are in `true-mutants.txt`, and any other survivor counts as false.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -10,7 +10,43 @@ use backedge::checker::{RuleCheck, Status};
 use backedge::engine::check::claims_nothing;
 use backedge::engine::rules::syntax::Sexp;
 use backedge::engine::rules::{Conclusion, Rule, RuleFile, RuleSet};
+use clap::Parser;
 use rustc_hash::FxBuildHasher;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const TRUE_MUTANTS: &str = include_str!("true-mutants.txt");
+
+#[derive(Parser)]
+struct Options {
+    /// How many mutants to check
+    #[arg(default_value_t = 150)]
+    count: usize,
+    /// The seed of their order
+    #[arg(default_value_t = 1)]
+    seed: u32,
+    /// Leave out so many, to get a sample that shares none with an earlier one
+    #[arg(long, default_value_t = 0)]
+    skip: usize,
+    /// As for `rules check`
+    #[arg(long, default_value_t = 1)]
+    effort: u32,
+    /// As for `rules check`
+    #[arg(long)]
+    quick: bool,
+    /// The `--seed` of `rules check`
+    #[arg(long, default_value_t = 0)]
+    search_seed: u64,
+    /// Check only the mutants that this file names, such as the output of an earlier run
+    #[arg(long, value_name = "FILE")]
+    only: Option<std::path::PathBuf>,
+    /// Check those that are labelled true, too
+    #[arg(long)]
+    all: bool,
+    #[arg(long, hide = true)]
+    bench: bool,
+}
 
 const SIGNED_TWINS: [[&str; 2]; 12] = [
     ["unsigned", "signed"],
@@ -78,9 +114,9 @@ impl Mutant<'_> {
         RuleSet::load(&files, &[], &[]).ok()
     }
 
-    fn check(&self, rules: &RuleSet, effort: u32) -> Status {
+    fn check(&self, rules: &RuleSet, check: &RuleCheck) -> Status {
         let chosen = Vec::from_iter(rules.rules().filter(|(_, rule)| rule.name == self.rule.name).map(|(id, _)| id));
-        let statuses = RuleCheck { effort, ..RuleCheck::default() }.run(rules, &chosen).expect("no solver is run");
+        let statuses = check.run(rules, &chosen).expect("no solver is run");
         statuses
             .into_iter()
             .map(|(_, status)| status)
@@ -90,9 +126,9 @@ impl Mutant<'_> {
 }
 
 fn main() {
-    let mut numbers = std::env::args().filter_map(|argument| argument.parse::<u32>().ok());
-    let (count, seed, effort) =
-        (numbers.next().unwrap_or(150), numbers.next().unwrap_or(0), numbers.next().unwrap_or(1));
+    let Options { count, seed, skip, effort, quick, search_seed, only, all, .. } = Options::parse();
+    let only = only.map(|path| std::fs::read_to_string(path).expect("the file of --only can be read"));
+    let check = RuleCheck { effort, is_quick: quick, seed: search_seed, ..RuleCheck::default() };
     let shipped = RuleSet::shipped();
     let claims = |rule: &&Rule| !matches!(rule.conclusion, Conclusion::Fact { relation, .. } if claims_nothing(&shipped[relation]));
     let mut mutants: Vec<_> = shipped.rules().map(|(_, rule)| rule).filter(claims).flat_map(mutants_of).collect();
@@ -100,18 +136,34 @@ fn main() {
         fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, &mutant.rule.name, &mutant.description))).u64(..)
     });
 
-    let (mut refuted, mut late, mut survivors) = (0, 0, 0);
-    for (mutant, rules) in mutants.iter().filter_map(|mutant| Some((mutant, mutant.load()?))).take(count as usize) {
-        let status = mutant.check(&rules, 1);
-        if matches!(status, Status::Refuted(_)) {
-            refuted += 1;
-        } else if effort > 1 && matches!(mutant.check(&rules, effort), Status::Refuted(_)) {
-            late += 1;
-            println!("refuted at effort {effort}: {}: {}", mutant.rule.name, mutant.description);
-        } else {
-            survivors += 1;
-            println!("survived, {status:?}: {}: {}", mutant.rule.name, mutant.description);
+    let (mut refuted, mut labelled, mut survivors) = (0, 0, 0);
+    let loaded = mutants.iter().filter_map(|mutant| Some((mutant, mutant.load()?)));
+    for (mutant, rules) in loaded.skip(skip).take(count) {
+        let name = format!("{}: {}", mutant.rule.name, mutant.description);
+        let is_in = |list: &str| list.lines().any(|line| line.ends_with(&name));
+        if only.as_deref().is_some_and(|only| !is_in(only)) {
+            continue;
+        }
+        let is_true = is_in(TRUE_MUTANTS);
+        match (all || !is_true).then(|| mutant.check(&rules, &check)) {
+            Some(Status::Refuted(refutation)) => {
+                refuted += 1;
+                if is_true {
+                    println!(
+                        "refuted, though labelled true: {name}\n{}",
+                        refutation.diagnostic(mutant.rule).render(false)
+                    );
+                }
+            }
+            Some(status) if !is_true => {
+                survivors += 1;
+                println!("survived, {status:?}: {name}");
+            }
+            _ => labelled += 1,
         }
     }
-    println!("{refuted} refuted, {late} refuted only with more effort, {survivors} survived");
+    let share = 100.0 * f64::from(refuted) / f64::from(refuted + survivors);
+    println!(
+        "{refuted} refuted, {labelled} labelled true, {survivors} other survivors: {share:.1}% of the false ones refuted"
+    );
 }

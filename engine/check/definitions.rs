@@ -35,6 +35,11 @@ impl Definition<'_> {
     }
 }
 
+/// Whether the facts of `relation` can be held against runs by themselves.
+pub fn has_meaning(relation: &Relation) -> bool {
+    Definition::of(relation).is_some()
+}
+
 /// Whether the facts of `relation` are guesses or diagnoses, which cannot be false.
 pub fn claims_nothing(relation: &Relation) -> bool {
     Definition::of(relation).is_some_and(|definition| definition.body.word() == Some("true"))

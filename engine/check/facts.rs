@@ -14,6 +14,7 @@ use crate::engine::interpret::{self, Effort, End, Evaluator, Explorer, Leaving, 
 use crate::engine::ir::{Block, Loop, Value};
 use crate::engine::operator::Operator;
 use crate::engine::rules::RuleId;
+use crate::engine::terms::Head;
 use crate::engine::trace::{Derivation, Fact, Support};
 use crate::engine::{Analysis, Guard, NumberId, Scope, Term};
 
@@ -26,6 +27,13 @@ pub struct Held {
     pub unsupported: Vec<(RuleId, Unsupported)>,
     /// The first false fact.
     pub refuted: Option<Refuted>,
+    /// For each wanted derivation, by its index: the ways in which the parts of its meaning came out, each as a number.
+    /// A function that shows a new way may be nearer to a false fact.
+    pub sights: Vec<(usize, u32)>,
+    /// The most backedges that a visit took in a run that counts.
+    pub longest_visit: u64,
+    /// The instructions that ran, and the nodes of formulas that were evaluated.
+    pub work: u64,
 }
 
 /// A fact that a run broke.
@@ -55,6 +63,8 @@ struct Claims<'t, 'f, 'a> {
 struct Claim<'t> {
     derivation: &'t Derivation,
     statement: Id,
+    /// If the derivation is a wanted one, its index and the first node of the meaning of its relation.
+    own: Option<(usize, usize)>,
     bindings: Vec<Option<Meaning>>,
     grounds: Grounds,
 }
@@ -74,7 +84,7 @@ impl Claims<'_, '_, '_> {
     }
 
     fn number(&mut self, number: NumberId) -> Id {
-        let number = self.analysis.number(number).clone();
+        let number = *self.analysis.number(number);
         let offset = self.logic.constant(number.offset(), Sort::Number);
         number.parts().fold(offset, |total, (term, sign, coefficient)| {
             let (term, coefficient) = (self.term(term), self.logic.constant(coefficient, Sort::Number));
@@ -82,6 +92,22 @@ impl Claims<'_, '_, '_> {
             let part = self.logic.arithmetic(Arithmetic::Product, coefficient, read);
             self.logic.arithmetic(Arithmetic::Sum, total, part)
         })
+    }
+
+    /// The high side of an order less its low side, if patterns can see it in just one way.
+    fn gap(&mut self, order: Term) -> Option<Id> {
+        let terms = &self.analysis.terms;
+        let sign_of = |head| match head {
+            Head::Apply(Operator::Less(sign) | Operator::AtMost(sign)) => Some(sign),
+            _ => None,
+        };
+        let sign = sign_of(terms.head(order))?;
+        (terms.members(order).filter_map(|member| sign_of(member.head)).count() == 1).then_some(())?;
+        let [low, high] = [0, 1].map(|side| terms.operand(order, side)).map(|side| {
+            let side = self.term(side);
+            self.logic.add(Node::Read(sign, side), Sort::Number)
+        });
+        Some(self.logic.arithmetic(Arithmetic::Difference, high, low))
     }
 
     fn value(&mut self, value: Value) -> Id {
@@ -120,7 +146,12 @@ impl Claims<'_, '_, '_> {
             Datum::Value(value) => {
                 Meaning::Value(self.value(value), self.analysis.function().block_of(value).unwrap_or(Block(0)))
             }
-            Datum::Term(term) => Meaning::Node(self.term(term)),
+            Datum::Term(term) => {
+                let id = self.term(term);
+                let gap = self.gap(term);
+                self.logic.gaps.extend(gap.map(|gap| (id, gap)));
+                Meaning::Node(id)
+            }
             Datum::Number(number) => Meaning::Node(self.number(number)),
             Datum::Scope(scope) => Meaning::Scope(self.scope(scope)),
             Datum::Inequality(Inequality(margin)) => {
@@ -148,7 +179,8 @@ impl Claims<'_, '_, '_> {
         }
     }
 
-    fn statement(&mut self, fact: &Fact) -> Result<Option<Id>, Unsupported> {
+    /// The statement of a fact, and the first of the nodes that come from the meaning of its relation.
+    fn statement(&mut self, fact: &Fact) -> Result<Option<(Id, usize)>, Unsupported> {
         let (rules, flow) = (self.analysis.rules(), self.analysis.flow());
         let Some(definition) = Definition::of(&rules[fact.relation]) else { return Ok(None) };
         let (means, columns) = (definition.body, fact.columns.iter().map(|&datum| self.meaning(datum)).collect());
@@ -167,27 +199,40 @@ impl Claims<'_, '_, '_> {
             assumptions.push(stated);
         }
         let assumed = (!assumptions.is_empty()).then(|| self.logic.all(&assumptions));
+        let first = self.logic.nodes.len();
         let (logic, scopes) = (std::mem::take(&mut self.logic), std::mem::take(&mut self.moments));
         let mut translator =
             Translator { logic, scopes, assumed, rules: Some(rules), flow: Some(flow), ..Translator::default() };
         let statement = translator.expand(definition, columns, Some(TRUTH));
         (self.logic, self.moments) = (translator.logic, translator.scopes);
         match statement {
-            Ok(Meaning::Node(statement)) if self.logic.sort(statement) == TRUTH => Ok(Some(statement)),
+            Ok(Meaning::Node(statement)) if self.logic.sort(statement) == TRUTH => Ok(Some((statement, first))),
             Ok(_) | Err(Stop::Mismatch) => Err(Unsupported(means.place.clone())),
             Err(Stop::Unsupported(part)) => Err(part),
         }
     }
 }
 
-/// Runs the function of `analysis`, and holds against each run the `derivations` that rest on `wanted` rules.
+/// Runs the function of `analysis`, and holds against each run the `derivations` that are `wanted` or rest on such.
 ///
 /// A false fact makes others false that rest on it. So the blame goes to the first false one, wanted or not.
 pub fn hold_facts(
     analysis: &mut Analysis,
     derivations: &[Derivation],
-    wanted: impl Fn(RuleId) -> bool,
+    wanted: impl Fn(&Derivation) -> bool,
     effort: Effort,
+) -> Held {
+    let held = hold(analysis, derivations, &wanted, effort, false);
+    if held.refuted.is_none() { held } else { hold(analysis, derivations, &wanted, effort, true) }
+}
+
+/// Only with `blames` are the other facts stated, and the values of variables kept.
+fn hold(
+    analysis: &mut Analysis,
+    derivations: &[Derivation],
+    wanted: &dyn Fn(&Derivation) -> bool,
+    effort: Effort,
+    blames: bool,
 ) -> Held {
     let mut held = Held::default();
     let mut stated = Claims {
@@ -199,8 +244,10 @@ pub fn hold_facts(
     };
     let (mut seen, mut claims) = (FxHashSet::default(), Vec::new());
     let mut grounds = FxHashMap::<&Fact, Grounds>::default();
-    for derivation in derivations.iter().filter(|derivation| seen.insert((derivation.rule, &derivation.fact))) {
-        let own = Some(derivation.rule).filter(|&rule| wanted(rule));
+    for (index, derivation) in
+        derivations.iter().enumerate().filter(|(_, derivation)| seen.insert((derivation.rule, &derivation.fact)))
+    {
+        let own = wanted(derivation).then_some(derivation.rule);
         let mut these = Grounds { suspect: own, unstated: Vec::new() };
         for support in &derivation.supports {
             if let Support::Fact(fact) | Support::Consulted(fact) = support
@@ -210,15 +257,18 @@ pub fn hold_facts(
                 these.unstated.extend(&earlier.unstated);
             }
         }
+        if these.suspect.is_none() && !blames {
+            continue;
+        }
         these.unstated.sort_unstable();
         these.unstated.dedup();
         match stated.statement(&derivation.fact) {
-            Ok(Some(statement)) => {
-                let shows = |datum: &Datum| !matches!(datum, Datum::Scope(_));
+            Ok(Some((statement, first))) => {
+                let shows = |datum: &Datum| blames && !matches!(datum, Datum::Scope(_));
                 let bindings =
                     derivation.bindings.iter().map(|&datum| shows(&datum).then(|| stated.meaning(datum))).collect();
                 let grounds = Grounds { unstated: std::mem::take(&mut these.unstated), ..these };
-                claims.push(Claim { derivation, statement, bindings, grounds });
+                claims.push(Claim { derivation, statement, own: own.map(|_| (index, first)), bindings, grounds });
             }
             Ok(None) => these.unstated.extend(own),
             Err(part) => held.unsupported.push((derivation.rule, part)),
@@ -228,6 +278,10 @@ pub fn hold_facts(
         }
     }
 
+    if claims.is_empty() {
+        return held;
+    }
+
     let Claims { analysis, logic, moments, watched, .. } = stated;
     let mut machine = Machine::new(analysis.function(), analysis.flow(), effort.steps_per_run);
     machine.watch_firsts(analysis.formulas());
@@ -235,8 +289,13 @@ pub fn hold_facts(
     let (mut explorer, mut recording) = (Explorer::new(machine, effort), Recording::default());
     let mut evaluator = Evaluator::new(analysis.formulas());
     let wanted: Vec<_> = claims.iter().filter(|claim| claim.grounds.suspect.is_some()).collect();
+    let mut sights = vec![0; logic.nodes.len()];
     while let Some(run) = explorer.run(&mut recording) {
-        let mut replay = Replay::new(&recording, &moments, &mut evaluator);
+        held.work += run.steps;
+        if run.end != End::Discarded {
+            held.longest_visit = held.longest_visit.max(recording.longest_visit());
+        }
+        let mut replay = Replay::new(&recording, &moments, &mut evaluator, &mut sights);
         let mut is_false = |claim: &&Claim| {
             let truth = logic.decide(claim.statement, &mut replay);
             if truth.is_some() {
@@ -257,6 +316,12 @@ pub fn hold_facts(
         }
         recording.clear();
     }
+    for (claim, (index, first)) in claims.iter().filter_map(|claim| Some((claim, claim.own?))) {
+        for (&ways, node) in sights[..=claim.statement.0 as usize].iter().skip(first).zip(0..) {
+            held.sights.extend((0..16).filter(|way| ways >> way & 1 == 1).map(|way| (index, 16 * node + way)));
+        }
+    }
+    held.work += evaluator.work;
     held
 }
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::recording::Timed;
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::operator::Operator;
+use crate::engine::prover::gcd;
 
 /// A node of a [`Logic`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub enum Arithmetic {
     Product,
     /// Rounded down. It has no value unless the divisor is positive.
     Quotient,
+    Gcd,
+    /// Of the first operand, rounded down.
+    SquareRoot,
     Less,
     Equal,
 }
@@ -47,10 +51,26 @@ pub enum Node {
     Timed(Timed),
 }
 
+/// One of at most 16 ways in which a connective or a comparison of numbers came out.
+#[derive(Clone, Copy)]
+pub struct Sight(pub u8);
+
+impl Sight {
+    fn of_operands(first: Option<Int>, second: Option<Int>) -> Sight {
+        let [first, second] = [first, second].map(|truth| truth.map_or(2, |truth| u8::from(truth.is_zero())));
+        Sight(3 * first + second)
+    }
+
+    fn margin(margin: i128) -> Sight {
+        Sight((margin.clamp(-1, 2) + 1) as u8)
+    }
+}
+
 /// Gives values to the leaves.
 pub trait World {
     fn variable(&self, index: usize) -> Option<Int>;
     fn timed(&mut self, logic: &Logic, timed: &Timed) -> Option<Int>;
+    fn note(&mut self, _: Id, _: Sight) {}
 }
 
 impl World for &[Int] {
@@ -71,6 +91,8 @@ pub fn number(value: i128) -> Int {
 #[derive(Clone, Debug, Default)]
 pub struct Logic {
     pub nodes: Vec<(Node, Sort)>,
+    /// For each term that is an order, its high side less its low side.
+    pub gaps: Vec<(Id, Id)>,
 }
 
 impl Logic {
@@ -134,6 +156,7 @@ impl Logic {
                 let decisive = Some(Int::truth(operator == Operator::Or));
                 let first = self.evaluate(operands[0], world);
                 let second = if first == decisive { first } else { self.evaluate(operands[1], world) };
+                world.note(id, Sight::of_operands(first, second));
                 if second == decisive { second } else { first.and(second) }
             }
             Node::Apply(operator, ref operands) => {
@@ -148,7 +171,12 @@ impl Logic {
                     Arithmetic::Difference => left.checked_sub(right).map(number),
                     Arithmetic::Product => left.checked_mul(right).map(number),
                     Arithmetic::Quotient => (right > 0).then(|| number(left.div_euclid(right))),
-                    Arithmetic::Less => Some(Int::truth(left < right)),
+                    Arithmetic::Gcd => gcd(left.unsigned_abs(), right.unsigned_abs()).try_into().ok().map(number),
+                    Arithmetic::SquareRoot => left.checked_isqrt().map(number),
+                    Arithmetic::Less => {
+                        world.note(id, Sight::margin(right.saturating_sub(left)));
+                        Some(Int::truth(left < right))
+                    }
                     Arithmetic::Equal => Some(Int::truth(left == right)),
                 }
             }

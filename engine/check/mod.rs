@@ -13,12 +13,12 @@ mod statements;
 mod temporal;
 mod translate;
 
-pub use definitions::claims_nothing;
+pub use definitions::{claims_nothing, has_meaning};
 pub use facts::{Held, Refuted, hold_facts};
 pub use statements::{Obligation, Tested, proof_obligations, test_on_values};
 
 use super::rules::Place;
-pub use super::solver::probe::Probe;
+pub use super::solver::probe::{Comparison, Probe};
 
 /// Values of a rule's variables for which it is false.
 #[derive(Clone, Debug, Default)]

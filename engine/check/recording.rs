@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::logic::{Id, Logic, Node, World, number};
+use super::logic::{Id, Logic, Node, Sight, World, number};
 use crate::engine::formula::Formula;
 use crate::engine::int::Int;
 use crate::engine::interpret::{Datum, Evaluator, Leaving, Observer, State};
@@ -45,10 +45,20 @@ pub enum Timed {
     Backedges(Loop),
     Leaves(Loop, Option<Block>),
     Endless(Loop),
+    /// Whether the visit never ends, or one inside it.
+    Hangs(Loop),
     /// The operand at the start of the next round.
     Next(Loop, Id),
     /// The operand at the start of the visit.
     Initial(Loop, Id),
+    /// The operand at the end of the visit.
+    Final(Loop, Id),
+    /// Whether control has come to the end of the block in the present round.
+    Passed(Loop, Block),
+    /// Whether the moment is one of the scope.
+    IsIn(usize),
+    /// It never has a value.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +81,11 @@ impl Recording {
     pub fn clear(&mut self) {
         self.events.clear();
         self.visit_ends.clear();
+    }
+
+    /// The most backedges that a visit took.
+    pub fn longest_visit(&self) -> u64 {
+        self.visit_ends.iter().filter_map(|&(moment, l, _)| self.states[moment].round(l)).max().unwrap_or(0)
     }
 
     fn record(&mut self, event: Event, state: &State) {
@@ -124,6 +139,8 @@ pub struct Replay<'r, 'f> {
     recording: &'r Recording,
     scopes: &'r [Moments],
     evaluator: &'r mut Evaluator<'f>,
+    /// For each node, the set of ways in which it has come out.
+    sights: &'r mut [u16],
     /// The indexes of the events of each scope, once they are needed.
     moments: Vec<Option<std::rc::Rc<[usize]>>>,
     /// The value of each [`Timed::Earlier`] at every moment.
@@ -133,11 +150,17 @@ pub struct Replay<'r, 'f> {
 }
 
 impl<'r, 'f> Replay<'r, 'f> {
-    pub fn new(recording: &'r Recording, scopes: &'r [Moments], evaluator: &'r mut Evaluator<'f>) -> Self {
+    pub fn new(
+        recording: &'r Recording,
+        scopes: &'r [Moments],
+        evaluator: &'r mut Evaluator<'f>,
+        sights: &'r mut [u16],
+    ) -> Self {
         Replay {
             recording,
             scopes,
             evaluator,
+            sights,
             moments: vec![None; scopes.len()],
             histories: FxHashMap::default(),
             now: 0,
@@ -159,25 +182,35 @@ impl<'r, 'f> Replay<'r, 'f> {
         value
     }
 
-    fn is_in_scope(&mut self, logic: &Logic, scope: &Moments, moment: usize) -> bool {
+    /// There is no answer where a condition of the scope is poison.
+    fn is_in_scope(&mut self, logic: &Logic, scope: &Moments, moment: usize) -> Option<bool> {
+        if !matches!(self.recording.events[moment], Event::BlockEnds(block, _) if block == scope.block) {
+            return Some(false);
+        }
         let edges = |end: usize| {
             let events = self.recording.events[..end].iter().rev();
             events.filter_map(|event| if let Event::BlockEnds(from, to) = *event { Some((from, to)) } else { None })
         };
         let (leaving, coming) = (edges(moment + 1), edges(moment));
-        matches!(self.recording.events[moment], Event::BlockEnds(block, _) if block == scope.block)
-            && scope.narrowings.iter().all(|narrowing| match *narrowing {
+        for narrowing in &scope.narrowings {
+            let holds = match *narrowing {
                 Narrowing::Left(from, to) => leaving.clone().find(|edge| edge.0 == from) == Some((from, Some(to))),
                 Narrowing::Came(from, to) => coming.clone().find(|edge| edge.1 == Some(to)) == Some((from, Some(to))),
-                Narrowing::Holds(statement) => self.evaluate_at(moment, logic, statement) == Some(Int::truth(true)),
-            })
+                Narrowing::Holds(statement) => !self.evaluate_at(moment, logic, statement)?.is_zero(),
+            };
+            if !holds {
+                return Some(false);
+            }
+        }
+        Some(true)
     }
 
     fn moments_of(&mut self, logic: &Logic, scope: usize) -> std::rc::Rc<[usize]> {
         let (scopes, all) = (self.scopes, 0..self.recording.events.len());
         let known = self.moments[scope].clone();
-        let moments =
-            known.unwrap_or_else(|| all.filter(|&moment| self.is_in_scope(logic, &scopes[scope], moment)).collect());
+        let moments = known.unwrap_or_else(|| {
+            all.filter(|&moment| self.is_in_scope(logic, &scopes[scope], moment) == Some(true)).collect()
+        });
         self.moments[scope].insert(moments).clone()
     }
 
@@ -227,6 +260,10 @@ impl World for Replay<'_, '_> {
         None
     }
 
+    fn note(&mut self, id: Id, Sight(way): Sight) {
+        self.sights[id.0 as usize] |= 1 << way;
+    }
+
     fn timed(&mut self, logic: &Logic, timed: &Timed) -> Option<Int> {
         let Recording { events, states, .. } = self.recording;
         match *timed {
@@ -260,6 +297,10 @@ impl World for Replay<'_, '_> {
                 value
             }
             Timed::Endless(l) => Some(Int::truth(self.end_of_visit(l)?.1 == Leaving::Endless)),
+            Timed::Hangs(l) => {
+                let is_endless = self.recording.visit_ends.iter().any(|end| end.2 == Leaving::Endless);
+                Some(Int::truth(!matches!(self.end_of_visit(l)?.1, Leaving::Exit(_)) && is_endless))
+            }
             Timed::Provided(assumed, claim) => (logic.decide(assumed, self)?).then(|| logic.evaluate(claim, self))?,
             Timed::At(scope, statement) => {
                 let moments = self.moments_of(logic, scope);
@@ -291,6 +332,13 @@ impl World for Replay<'_, '_> {
                 let next = self.now + 1 + events[self.now + 1..].iter().position(ends_round)?;
                 (events[next] == Event::RoundBegins(l)).then(|| self.evaluate_at(next, logic, id))?
             }
+            Timed::Final(l, id) => self.evaluate_at(self.end_of_visit(l)?.0, logic, id),
+            Timed::Passed(l, block) => {
+                let mut round = events[..=self.now].iter().rev().take_while(|&&event| event != Event::RoundBegins(l));
+                Some(Int::truth(round.any(|event| matches!(*event, Event::BlockEnds(ended, _) if ended == block))))
+            }
+            Timed::IsIn(scope) => self.is_in_scope(logic, &self.scopes[scope], self.now).map(Int::truth),
+            Timed::Unknown => None,
             Timed::Initial(l, id) => {
                 let is_first =
                     |&moment: &usize| events[moment] == Event::RoundBegins(l) && states[moment].round(l) == Some(0);

@@ -167,6 +167,7 @@ fn assertion(logic: &Logic, statement: Id, remainders_by_quotients: bool) -> Opt
                         _ = writeln!(is_defined, "(assert (bvsgt {b} {}))", bits(0, common));
                         format!("(bvsdiv (bvsub {a} (bvsmod {a} {b})) {b})")
                     }
+                    Arithmetic::Gcd | Arithmetic::SquareRoot => return None,
                     Arithmetic::Less => as_bit(format!("(bvslt {a} {b})")),
                     Arithmetic::Equal => as_bit(format!("(= {a} {b})")),
                 };

@@ -15,6 +15,8 @@ const LARGE_WIDTHS: [Width; 7] = [1, 8, 16, 32, 33, 64, 128];
 const ENUMERATED_BITS: u32 = 12;
 /// The edge and random values that are tried otherwise, for each choice of widths and signs.
 const SAMPLES: u32 = 256;
+/// A derivation rule has more variables and narrower premises, so its small widths share at least so many.
+const SMALL_SAMPLES: u32 = 40_000;
 /// The choices of widths and signs past which no more are tried.
 const MAX_INSTANCES: usize = 4096;
 
@@ -157,11 +159,11 @@ impl Instance {
     }
 
     /// The number of tests in which the premises held.
-    fn test(&self, dice: &mut Rng) -> Result<u64, Counterexample> {
+    fn test(&self, dice: &mut Rng, samples: u32) -> Result<u64, Counterexample> {
         let bits = |sort: &Sort| if let Sort::Bits(width) = *sort { width.into() } else { u32::from(Width::MAX) };
         let total: u32 = self.variables.iter().map(bits).sum();
         let (mut values, mut held) = (Vec::new(), 0);
-        for mut index in 0..if total <= ENUMERATED_BITS { 1 << total } else { SAMPLES } {
+        for mut index in 0..if total <= ENUMERATED_BITS { 1 << total } else { samples } {
             values.clear();
             for sort in &self.variables {
                 values.push(match *sort {
@@ -211,8 +213,11 @@ pub fn test_on_values(rules: &RuleSet, rule: &Rule, seed: u64) -> Result<Tested,
     let (mut dice, mut held) = (Rng::with_seed(seed), 0);
     let mut small = instances(rules, rule, &SMALL_WIDTHS)?;
     small.sort_by_key(|instance| instance.widest);
-    for instance in small.iter().chain(&instances(rules, rule, &LARGE_WIDTHS)?) {
-        match instance.test(&mut dice) {
+    let shared = if rule.is_rewrite() { 0 } else { SMALL_SAMPLES / small.len().max(1) as u32 };
+    let large = instances(rules, rule, &LARGE_WIDTHS)?;
+    let small = small.iter().map(|instance| (instance, shared.max(SAMPLES)));
+    for (instance, samples) in small.chain(large.iter().map(|instance| (instance, SAMPLES))) {
+        match instance.test(&mut dice, samples) {
             Ok(count) => held += count,
             Err(counterexample) => return Ok(Tested::Refuted(counterexample)),
         }

@@ -1,7 +1,7 @@
 //! Translates the forms that speak of a run.
 
 use super::logic::{Id, Node, Sort, TRUTH};
-use super::recording::{Moments, Timed};
+use super::recording::{Moments, Narrowing, Timed};
 use super::translate::{Meaning, Translated, Translator, unsupported};
 use crate::engine::ir::Block;
 use crate::engine::operator::Operator;
@@ -19,6 +19,12 @@ impl<'r> Translator<'r> {
             ("header", Meaning::Loop(id), []) if let Some(flow) = self.flow => Meaning::Block(flow.header(id)),
             ("outermost", Meaning::Loop(inner), []) if let Some(flow) = self.flow => {
                 Meaning::Loop(flow.loops_around(flow.header(inner)).last().unwrap_or(inner))
+            }
+            ("on-backedge", Meaning::Loop(id), [latch])
+                if let (Some(flow), Meaning::Block(latch)) = (self.flow, self.expression(latch, None)?) =>
+            {
+                self.scopes.push(Moments { block: latch, narrowings: vec![Narrowing::Left(latch, flow.header(id))] });
+                Meaning::Scope(self.scopes.len() - 1)
             }
             ("given", Meaning::AnyScope(earlier), [condition]) => {
                 let condition = self.of_sort(condition, TRUTH)?;
@@ -56,11 +62,24 @@ impl<'r> Translator<'r> {
                 "backedges" => (Timed::Backedges(id), Sort::Number),
                 "total" => (Timed::Total(id), Sort::Number),
                 "leaves" => (Timed::Leaves(id, None), TRUTH),
+                "hangs" => (Timed::Hangs(id), TRUTH),
                 "endless" => (Timed::Endless(id), TRUTH),
                 _ => return unsupported(sexp),
             },
             ("leaves-by", Meaning::Loop(id), [exit]) if let Meaning::Block(exit) = self.expression(exit, None)? => {
                 (Timed::Leaves(id, Some(exit)), TRUTH)
+            }
+            ("has-passed", Meaning::Loop(id), [block])
+                if let Meaning::Block(block) = self.expression(block, None)? =>
+            {
+                (Timed::Passed(id, block), TRUTH)
+            }
+            ("is-in", Meaning::Scope(scope), []) => (Timed::IsIn(scope), TRUTH),
+            ("gap-of", Meaning::Node(order), []) if self.flow.is_some() => {
+                match self.logic.gaps.iter().rfind(|known| known.0 == order) {
+                    Some(&(_, gap)) => return Ok(gap),
+                    None => (Timed::Unknown, Sort::Number),
+                }
             }
             ("defined", Meaning::Node(id) | Meaning::Value(id, _), []) if self.flow.is_some() => {
                 (Timed::Defined(id), TRUTH)
@@ -74,12 +93,14 @@ impl<'r> Translator<'r> {
                 let (statement, in_each) = (self.of_sort(statement, TRUTH)?, name == "in-each-earlier");
                 (Timed::Earlier { id, scope, statement, in_each }, TRUTH)
             }
-            ("next" | "initial", Meaning::Loop(id), [value]) => {
+            ("next" | "initial" | "final", Meaning::Loop(id), [value]) => {
                 let value = self.node(value, hint)?;
-                (
-                    if name == "next" { Timed::Next(id, value) } else { Timed::Initial(id, value) },
-                    self.logic.sort(value),
-                )
+                let timed = match name {
+                    "next" => Timed::Next(id, value),
+                    "initial" => Timed::Initial(id, value),
+                    _ => Timed::Final(id, value),
+                };
+                (timed, self.logic.sort(value))
             }
             ("as-in-round", Meaning::Loop(id), [round, value])
                 if let Some(Ok(round)) = round.literal().map(u64::try_from) =>

@@ -250,12 +250,21 @@ impl<'r> Translator<'r> {
                 self.provisos.push(proviso);
                 self.expression(value, hint)?
             }
+            ("such", [name, proviso]) => {
+                let number = Meaning::Node(self.variable(Sort::Number));
+                self.bound.push((name.to_string(), number));
+                let proviso = self.of_sort(proviso, TRUTH)?;
+                self.provisos.push(proviso);
+                number
+            }
             _ if let Some(definition) = self.definition(name, arguments.len()) => {
                 let arguments =
                     self.arguments(&definition.parameters, arguments, hint.filter(|&hint| hint != TRUTH))?;
                 self.expand(definition, arguments, hint)?
             }
-            ("at-end" | "block-of" | "header" | "outermost" | "given", _) => self.place(sexp, name, arguments)?,
+            ("at-end" | "block-of" | "header" | "outermost" | "given" | "on-backedge", _) => {
+                self.place(sexp, name, arguments)?
+            }
             _ => Meaning::Node(self.call(sexp, name, arguments, hint)?),
         })
     }
@@ -335,6 +344,10 @@ impl<'r> Translator<'r> {
                 let edge = if name == "smallest" { Int::smallest(sign, width) } else { Int::largest(sign, width) };
                 self.logic.add(Node::Constant(edge), Sort::Bits(width))
             }
+            ("square-root", [square]) => {
+                let square = self.of_sort(square, Sort::Number)?;
+                self.logic.arithmetic(Arithmetic::SquareRoot, square, square)
+            }
             ("bits", [width]) => {
                 let width = self.width(width, None)?;
                 self.logic.constant(width.into(), Sort::Number)
@@ -355,10 +368,11 @@ impl<'r> Translator<'r> {
                     &[term],
                 )
             }
-            ("<" | "<=" | "quotient", [left, right]) => {
+            ("<" | "<=" | "quotient" | "gcd", [left, right]) => {
                 let (left, right) = (self.of_sort(left, Sort::Number)?, self.of_sort(right, Sort::Number)?);
                 match name {
                     "<" => self.logic.arithmetic(Arithmetic::Less, left, right),
+                    "gcd" => self.logic.arithmetic(Arithmetic::Gcd, left, right),
                     "quotient" => self.logic.arithmetic(Arithmetic::Quotient, left, right),
                     _ => {
                         let is_greater = self.logic.arithmetic(Arithmetic::Less, right, left);

@@ -184,7 +184,7 @@ impl<'f, 'a> Machine<'f, 'a> {
             let may_be_poison = !definition.flags.contains(Flags::NO_UNDEF);
             let datum = match self.chooser.given_argument(definition.ty) {
                 Some(given) => given,
-                None if may_be_poison && self.chooser.is_wild(&mut dice) && dice.u8(..16) == 0 => Datum::Poison,
+                None if may_be_poison && self.chooser.is_wild(&mut dice) && dice.u8(..8) == 0 => Datum::Poison,
                 None => self.chooser.choose(&mut dice, &mut self.heap, definition),
             };
             self.choices.push((argument, datum));

@@ -15,8 +15,17 @@ pub struct Probe {
     rule: RuleId,
     relation: RelationId,
     plan: Plan,
-    /// The plans and results of trusted rules for the same relation.
-    peers: Vec<(Plan, Vec<Register>)>,
+    /// The plan and the results of the trusted rule that it was made from.
+    original: Option<(Plan, Vec<Register>)>,
+}
+
+/// How a rule compares with its original.
+#[derive(Default)]
+pub struct Comparison {
+    /// The facts that both derive.
+    pub shared: Vec<Fact>,
+    /// Whether the original derives anything.
+    pub original_fires: bool,
 }
 
 fn drop_unless(plan: &mut Plan) {
@@ -31,20 +40,13 @@ fn drop_unless(plan: &mut Plan) {
 }
 
 impl Probe {
-    /// The probe for `rule`, unless that is a rewrite. A fact that a rule of `trusted` gives too is no news.
-    pub fn new(rules: &RuleSet, rule: RuleId, trusted: Option<&RuleSet>) -> Option<Probe> {
+    /// The probe for `rule`, unless that is a rewrite. Its `original` may be of another set.
+    pub fn new(rules: &RuleSet, rule: RuleId, original: Option<&Rule>) -> Option<Probe> {
         let Conclusion::Fact { relation, .. } = rules[rule].conclusion else { return None };
-        let name = &rules[relation].name;
-        let is_peer = |set: &RuleSet, peer: &Rule| matches!(peer.conclusion, Conclusion::Fact { relation, .. } if set[relation].name == *name);
-        let peers = trusted
-            .into_iter()
-            .flat_map(|set| set.rules().map(|(_, peer)| peer).filter(move |peer| is_peer(set, peer)));
-        let mut peers = Vec::from_iter(peers);
-        peers.sort_by_key(|peer| peer.name != rules[rule].name);
-        let mut peers: Vec<_> = peers.into_iter().filter_map(|peer| rules.plan_of(peer)).collect();
-        let mut plan = rules[rule].plan.clone();
-        peers.iter_mut().map(|peer| &mut peer.0).chain([&mut plan]).for_each(drop_unless);
-        Some(Probe { rule, relation, plan, peers })
+        let (mut plan, mut original) =
+            (rules[rule].plan.clone(), original.and_then(|original| rules.plan_of(original)));
+        original.iter_mut().map(|original| &mut original.0).chain([&mut plan]).for_each(drop_unless);
+        Some(Probe { rule, relation, plan, original })
     }
 }
 
@@ -54,27 +56,25 @@ impl Analysis<'_, '_> {
         self.tables.goals.len()
     }
 
-    /// Adds to the trace what `probe` derives for the goals so far, which keep their facts. Returns those of its facts
-    /// that are no news.
-    pub fn run_probe(&mut self, probe: &Probe) -> Vec<Fact> {
+    /// Adds to the trace what `probe` derives for the goals so far, which keep their facts.
+    pub fn run_probe(&mut self, probe: &Probe) -> Comparison {
         let (rule, mut seen) = (&self.rules[probe.rule], FxHashSet::default());
         let goals = self.tables.goals.keys().filter(|goal| goal.relation == probe.relation);
         let goals = goals.map(|&goal| Goal { assuming: goal.assuming || rule.assumes, ..goal });
         let goals: Vec<_> = goals.filter(|goal| seen.insert(*goal)).collect();
-        let mut known = Vec::new();
+        let mut comparison = Comparison::default();
         for goal in goals {
-            let mut rows = self.rows_by(&probe.plan, &rule.results, goal, Some(probe.rule));
+            let rows = self.rows_by(&probe.plan, &rule.results, goal, Some(probe.rule));
+            let Some((plan, results)) = &probe.original else { continue };
             let trace = self.trace.take();
-            for (plan, results) in &probe.peers {
-                if rows.is_empty() {
-                    break;
-                }
-                let theirs = self.rows_by(plan, results, goal, None);
-                known.extend(rows.extract_if(.., |row| theirs.contains(row)).map(|row| self.fact(goal, row)));
-            }
+            let theirs = self.rows_by(plan, results, goal, None);
             self.trace = trace;
+            comparison.original_fires |= !theirs.is_empty();
+            comparison
+                .shared
+                .extend(rows.into_iter().filter(|row| theirs.contains(row)).map(|row| self.fact(goal, row)));
         }
-        known
+        comparison
     }
 
     fn rows_by(&mut self, plan: &Plan, results: &[Register], goal: Goal, traced_as: Option<RuleId>) -> Vec<Row> {

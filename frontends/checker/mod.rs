@@ -1,12 +1,14 @@
 //! Finds out whether rules are true, and whether answers hold in runs.
 
 mod answers;
-mod programs;
+mod search;
 mod solver;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
 pub use self::answers::{AnswerCheck, Checked};
@@ -26,15 +28,27 @@ pub struct RuleCheck {
     pub examples: Vec<String>,
     /// Multiplies the number of loops that are run.
     pub effort: u32,
+    /// Whether new and edited rules share the work that one of them would get at least, so that the check is soon over.
+    pub is_quick: bool,
     /// Another seed gives other tests.
     pub seed: u64,
     /// The number of threads. By default, one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// Setting this ends the search for functions early, with what it has found.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Default for RuleCheck {
     fn default() -> Self {
-        RuleCheck { solver: None, examples: Vec::new(), effort: 1, seed: 0, jobs: None }
+        RuleCheck {
+            solver: None,
+            examples: Vec::new(),
+            effort: 1,
+            is_quick: false,
+            seed: 0,
+            jobs: None,
+            stop: Arc::default(),
+        }
     }
 }
 
@@ -98,7 +112,7 @@ impl RuleCheck {
         let mut statuses = statuses.into_iter().collect::<Result<BTreeMap<_, _>, _>>()?;
         let to_run =
             chosen.iter().copied().filter(|&id| !is_rewrite(id) && !matches!(statuses[&id], Status::Refuted(_)));
-        for (id, by_runs) in programs::check_derivations(self, rules, &to_run.collect::<Vec<_>>()) {
+        for (id, by_runs) in search::check_derivations(self, rules, &to_run.collect::<Vec<_>>()) {
             match (statuses.get(&id), &by_runs) {
                 (Some(Status::Refuted(_)), _) | (Some(Status::Proved(_)), Status::Ran(_) | Status::Unchecked(_)) => {}
                 (Some(Status::TimedOut(_) | Status::Tested(_)), Status::Unchecked(_)) => {}
@@ -112,7 +126,7 @@ impl RuleCheck {
 
     /// The rules that do nothing for any of the examples and of `generated` loops.
     pub fn idle_rules(&self, rules: &RuleSet, generated: u64) -> Vec<RuleId> {
-        programs::idle_rules(self, rules, generated)
+        search::idle_rules(self, rules, generated)
     }
 
     fn on_values(&self, rules: &RuleSet, rule: &Rule) -> Result<Status, Diagnostic> {

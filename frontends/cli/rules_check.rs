@@ -28,6 +28,9 @@ pub struct RulesCheck {
     /// Run this many times as many loops [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub effort: Option<u32>,
+    /// Search for no longer than `rules diff --watch` does
+    #[arg(long)]
+    pub quick: bool,
     /// Another seed gives other tests
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -45,7 +48,8 @@ pub struct RulesCheck {
 }
 
 impl RulesCheck {
-    pub fn run(&self) -> Result<Outcome, Failure> {
+    /// The rules with those of the paths, and how to check them.
+    pub fn prepare(&self) -> Result<(RuleSet, RuleCheck), Failure> {
         let further = self.paths.iter().filter(|path| !self.rules.rules.iter().any(|loaded| path.starts_with(loaded)));
         let added = self.rules.rules.iter().chain(further).cloned().collect();
         let rules = RuleArguments { rules: added, ..self.rules.clone() }.load()?;
@@ -53,10 +57,22 @@ impl RulesCheck {
         let solver = which::which("z3").ok().filter(|_| effort > 0).map(|program| Solver { program, effort });
         let read = |input: &Input| input.load().map(|unit| String::from_utf8_lossy(unit.module().text()).into_owned());
         let examples = Input::find(&self.on, &[]).iter().map(read).collect::<Result<_, _>>()?;
-        let check = RuleCheck { solver, examples, effort: self.effort.unwrap_or(1), seed: self.seed, jobs: self.jobs };
-        let statuses = check.run(&rules, &self.chosen(&rules)?)?;
+        let (effort, is_quick, seed, jobs) = (self.effort.unwrap_or(1), self.quick, self.seed, self.jobs);
+        Ok((rules, RuleCheck { solver, examples, effort, is_quick, seed, jobs, ..RuleCheck::default() }))
+    }
 
-        let written = report(&rules, &statuses, check.solver.is_none() && effort > 0);
+    pub fn run(&self) -> Result<Outcome, Failure> {
+        let (rules, check) = self.prepare()?;
+        self.report(&rules, &check, &check.run(&rules, &self.chosen(&rules)?)?)
+    }
+
+    pub fn report(
+        &self,
+        rules: &RuleSet,
+        check: &RuleCheck,
+        statuses: &[(RuleId, Status)],
+    ) -> Result<Outcome, Failure> {
+        let written = report(rules, statuses, check.solver.is_none() && self.solver_effort != Some(0));
         let fails = |status: &Status| {
             matches!(status, Status::Refuted(_)) || (self.strict && matches!(status, Status::Unchecked(_)))
         };

@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread;
 use std::time::Duration;
 
+use backedge::checker::{RuleCheck, Status};
 use backedge::diagnostic::Diagnostic;
-use backedge::engine::rules::RuleSet;
+use backedge::engine::rules::{RuleId, RuleSet};
 use backedge::input::{Input, rule_files};
 use backedge::workbench::{Change, Diff, changed_rules};
 use clap::Args;
@@ -17,7 +21,8 @@ use crate::rules_check::RulesCheck;
 use crate::{Failure, Outcome};
 
 /// How often `--watch` reads the rule files.
-const POLL: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(40);
+const WATCHING: &str = "Watching for changes. Ctrl-C ends this.";
 
 /// Show the loops whose counts change from the shipped rules to yours
 #[derive(Args)]
@@ -77,45 +82,79 @@ impl RulesDiff {
         let inputs: Vec<_> = inputs.iter().map(keep).collect::<Result<_, Diagnostic>>()?;
         let (mut seen, mut passed) = (Ok(rule_files(&self.rules.rules)?), None);
         loop {
-            match self.check_and_compare(base, &mut passed, &inputs) {
-                Err(Failure::Messages(messages)) => messages.iter().for_each(console::show),
-                result => result?,
-            }
-            writeln!(io::stdout(), "Watching for changes. Ctrl-C ends this.")?;
-            // An editor may save in several steps, so wait until the files are the same twice in a row.
-            let mut latest = seen.clone();
-            seen = loop {
-                std::thread::sleep(POLL);
-                let earlier = std::mem::replace(&mut latest, rule_files(&self.rules.rules));
-                if latest != seen && latest == earlier {
-                    break latest;
+            let doubt = match self.check_and_compare(base, &mut passed, &inputs) {
+                Err(Failure::Messages(messages)) => {
+                    messages.iter().for_each(console::show);
+                    None
                 }
+                result => result?,
             };
+            writeln!(io::stdout(), "{WATCHING}")?;
+            thread::scope(|scope| {
+                doubt.iter().for_each(|doubt| _ = scope.spawn(|| doubt.search_on()));
+                // An editor may save in several steps, so wait until the files are the same twice in a row.
+                let mut latest = seen.clone();
+                seen = loop {
+                    thread::sleep(POLL);
+                    let earlier = std::mem::replace(&mut latest, rule_files(&self.rules.rules));
+                    if latest != seen && latest == earlier {
+                        break latest;
+                    }
+                };
+                doubt.iter().for_each(|doubt| doubt.check.stop.store(true, Ordering::Relaxed));
+            });
             writeln!(io::stdout())?;
         }
     }
 
     /// Checks the rules that differ from those of `base`, but not the rewrites of the last set that `passed`.
-    fn check_and_compare(&self, base: &RuleSet, passed: &mut Option<RuleSet>, inputs: &[Input]) -> Result<(), Failure> {
-        let rules = self.rules.load()?;
-        let unchecked = passed.as_ref().map(|passed| changed_rules(passed, &rules));
-        let mut changed = changed_rules(base, &rules);
-        // A rewrite is true or false by itself, but an edit to one derivation rule may make another fire.
-        changed
-            .retain(|id| !rules[*id].is_rewrite() || unchecked.as_ref().is_none_or(|unchecked| unchecked.contains(id)));
-        let rule: Vec<_> = changed.into_iter().map(|id| rules[id].name.to_string()).collect();
-        let check = RulesCheck {
-            rule,
+    fn check_and_compare(
+        &self,
+        base: &RuleSet,
+        passed: &mut Option<Arc<RuleSet>>,
+        inputs: &[Input],
+    ) -> Result<Option<Doubt>, Failure> {
+        let options = RulesCheck {
+            quick: true,
             on: self.on.clone(),
             jobs: self.input.jobs,
             rules: self.rules.clone(),
             ..Default::default()
         };
-        let outcome = if check.rule.is_empty() { Outcome::Done } else { check.run()? };
+        let (rules, check) = options.prepare()?;
+        let unchecked = passed.as_ref().map(|passed| changed_rules(passed, &rules));
+        let mut changed = changed_rules(base, &rules);
+        // A rewrite is true or false by itself, but an edit to one derivation rule may make another fire.
+        changed
+            .retain(|id| !rules[*id].is_rewrite() || unchecked.as_ref().is_none_or(|unchecked| unchecked.contains(id)));
+        let has_passed =
+            changed.is_empty() || options.report(&rules, &check, &check.run(&rules, &changed)?)? == Outcome::Done;
         self.compare(base, &rules, inputs)?;
-        if outcome == Outcome::Done {
-            *passed = Some(rules);
+        if !has_passed {
+            return Ok(None);
         }
-        Ok(())
+        let rules = Arc::new(rules);
+        *passed = Some(rules.clone());
+        changed.retain(|&id| !rules[id].is_rewrite());
+        Ok(Some(Doubt { rules, changed, check: RuleCheck { is_quick: false, solver: None, ..check } }))
+    }
+}
+
+/// Derivation rules that have passed only the quick check.
+struct Doubt {
+    rules: Arc<RuleSet>,
+    changed: Vec<RuleId>,
+    check: RuleCheck,
+}
+
+impl Doubt {
+    /// Makes the full check, and speaks only of what it refutes.
+    fn search_on(&self) {
+        for (id, status) in self.check.run(&self.rules, &self.changed).unwrap_or_default() {
+            if let Status::Refuted(refutation) = status {
+                let message = refutation.diagnostic(&self.rules[id]).render(console::has_colour());
+                _ = writeln!(io::stdout(), "\nA longer search has found a fault.\n{message}\n{WATCHING}");
+            }
+        }
     }
 }

@@ -127,7 +127,7 @@ impl Phrases<'_, '_> {
 
     /// The summands of a number, where `u32(x)` and `i32(x)` are the two readings of a term.
     fn summands(&mut self, id: NumberId) -> Vec<(bool, String)> {
-        let number = self.analysis.number(id).clone();
+        let number = *self.analysis.number(id);
         let reading = |(term, sign, factor)| {
             let letter = if sign == Sign::Signed { 'i' } else { 'u' };
             times(factor, format!("{letter}{}({})", self.analysis.width(term), self.term(term)))

@@ -8,14 +8,16 @@ mod builder;
 mod counters;
 mod exits;
 mod expressions;
+mod growth;
 mod loops;
 mod recurrences;
+mod sketch;
 mod variation;
 
 use builder::Builder;
 use fastrand::Rng;
 pub use recurrences::recurrence;
-pub use variation::{narrowed, varied};
+pub use variation::{narrowed, tidied, varied};
 
 const PRELUDE: &str = r#"@table = internal constant [9 x i8] c"\02\07\01\08\02\08\01\09\00"
 @array = internal global [12 x i8] zeroinitializer

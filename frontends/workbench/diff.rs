@@ -157,15 +157,18 @@ impl<'r> Job for Diff<'r> {
     }
 }
 
+/// The premises and the conclusion of a rule, as text that does not depend on its layout.
+pub(crate) fn written_parts(rule: &Rule) -> Vec<String> {
+    let conclusion = match &rule.conclusion {
+        Conclusion::Rewrite { from, to } => vec![from, to],
+        Conclusion::Fact { text, .. } => vec![text],
+    };
+    rule.premises.iter().chain(conclusion).map(ToString::to_string).collect()
+}
+
 /// The rules of `new` that `old` lacks, or has with other premises or another conclusion.
 pub fn changed_rules(old: &RuleSet, new: &RuleSet) -> Vec<RuleId> {
-    let content = |rule: &Rule| {
-        let conclusion = match &rule.conclusion {
-            Conclusion::Rewrite { from, to } => vec![from, to],
-            Conclusion::Fact { text, .. } => vec![text],
-        };
-        (rule.name.clone(), rule.premises.iter().chain(conclusion).map(ToString::to_string).collect::<Vec<_>>())
-    };
+    let content = |rule: &Rule| (rule.name.clone(), written_parts(rule));
     let known: rustc_hash::FxHashSet<_> = old.rules().map(|(_, rule)| content(rule)).collect();
     new.rules().filter(|(_, rule)| !known.contains(&content(rule))).map(|(id, _)| id).collect()
 }

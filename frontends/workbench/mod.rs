@@ -4,6 +4,7 @@ mod diff;
 mod reference;
 mod stats;
 
+pub(crate) use self::diff::written_parts;
 pub use self::diff::{Change, Diff, FunctionDiff, LoopChange, changed_rules};
 pub use self::reference::reference;
 pub use self::stats::{FunctionStats, RuleStats, Stats};

@@ -1,6 +1,6 @@
 //! `backedge check` and `backedge rules check`.
 
-use backedge::checker::{RuleCheck, Status};
+use backedge::checker::RuleCheck;
 use backedge::engine::rules::RuleSet;
 
 use crate::{Folder, ROOT, Run, counting};
@@ -88,18 +88,15 @@ fn a_new_relation_is_checked_by_what_it_means() {
 #[test]
 fn every_shipped_rule_fires_in_some_function() {
     let rules = RuleSet::shipped();
-    let check = RuleCheck::default();
-    let mut idle = check.idle_rules(&rules, 600);
-    // The search for functions is longer for a few derivation rules than for all.
-    let searched = check.run(&rules, &idle).unwrap();
-    idle.retain(|id| !searched.iter().any(|(found, status)| found == id && matches!(status, Status::Ran(_))));
+    let idle = RuleCheck::default().idle_rules(&rules, 600);
     assert_eq!(idle.iter().map(|&id| &*rules[id].name).collect::<Vec<_>>(), [""; 0], "add a loop to rules/examples.ll");
 }
 
 #[test]
 fn the_examples_are_valid_and_their_answers_hold() {
-    let examples = std::fs::read_to_string(format!("{ROOT}/rules/examples.ll")).unwrap();
-    let modules = examples.split("\n; ---").skip(1).enumerate();
+    let files =
+        ["examples", "corner-cases"].map(|name| std::fs::read_to_string(format!("{ROOT}/rules/{name}.ll")).unwrap());
+    let modules = files.iter().flat_map(|file| file.split("\n; ---").skip(1)).enumerate();
     let folder = modules.fold(Folder::new(), |folder, (index, text)| folder.with(&format!("{index}.ll"), text));
     assert_reports(&folder.run("check . --effort 20000"), 0, &["broken answers: 0"]);
 }
