@@ -1,9 +1,7 @@
 //! The state of the analysis of one function, and its budget.
 
-use rustc_hash::FxHashMap;
-
 use super::answer::{Answers, Detail, RuleFault};
-use super::formula::{Formula, Formulas};
+use super::formula::Formulas;
 use super::int::Int;
 use super::ir::{Conduct, Flow, Function, Loop, Memory, Predicate, Value};
 use super::lower::Lowered;
@@ -12,7 +10,7 @@ use super::rules::{RuleId, RuleSet};
 use super::solver::cycles::Cycles;
 use super::solver::trace::Recorder;
 use super::solver::{AssumptionSets, Tables};
-use super::terms::{Recurrence, Term, Terms};
+use super::terms::{Term, Terms};
 
 /// The steps that one question may take, and how many more for each exit of the loop that it is about.
 const BUDGET: u32 = 30_000;
@@ -50,6 +48,7 @@ pub struct Request {
 /// The tables of an analysis, whose memory serves one function after another.
 #[derive(Default)]
 struct Storage {
+    terms: Terms,
     lowered: Lowered,
     prover: Prover,
     numbers: Numbers,
@@ -91,8 +90,8 @@ impl<'r> Analyzer<'r> {
         Analysis::with_storage(self.rules, function, flow, assumptions, self.storage.take().unwrap_or_default())
     }
 
-    pub(crate) fn recycle(&mut self, Analysis { lowered, prover, numbers, tables, .. }: Analysis) {
-        self.storage = Some(Storage { lowered, prover, numbers, tables });
+    pub(crate) fn recycle(&mut self, Analysis { terms, lowered, prover, numbers, tables, .. }: Analysis) {
+        self.storage = Some(Storage { terms, lowered, prover, numbers, tables });
     }
 }
 
@@ -109,12 +108,9 @@ pub struct Analysis<'f, 'a> {
 
     pub(crate) terms: Terms,
     pub(crate) lowered: Lowered,
-    pub(crate) recurrences: FxHashMap<(Loop, Term), Option<Recurrence>>,
-    pub(crate) negations: FxHashMap<Term, Term>,
     /// The nodes that are being rewritten, outermost first.
     pub(crate) rewriting: Vec<(Term, RuleId)>,
     pub(crate) formulas: Formulas,
-    pub(crate) extracted: FxHashMap<Term, Formula>,
 
     pub(crate) prover: Prover,
     pub(crate) numbers: Numbers,
@@ -140,7 +136,8 @@ impl<'f, 'a> Analysis<'f, 'a> {
         assumptions: &[Assumption],
         storage: Storage,
     ) -> Self {
-        let Storage { mut lowered, mut prover, mut numbers, mut tables } = storage;
+        let Storage { mut terms, mut lowered, mut prover, mut numbers, mut tables } = storage;
+        terms.clear();
         lowered.clear();
         prover.clear();
         numbers.clear();
@@ -151,13 +148,10 @@ impl<'f, 'a> Analysis<'f, 'a> {
             flow,
             conduct: Conduct::new(function, flow),
             memory: Memory::new(function, flow),
-            terms: Terms::default(),
+            terms,
             lowered,
-            recurrences: FxHashMap::default(),
-            negations: FxHashMap::default(),
             rewriting: Vec::new(),
             formulas: Formulas::default(),
-            extracted: FxHashMap::default(),
             prover,
             numbers,
             tables,

@@ -29,8 +29,9 @@ fn smeared(bits: u128) -> u128 {
 
 impl Range {
     /// Every integer of this width.
+    #[inline]
     pub fn full(width: Width) -> Range {
-        Range::unsigned(0, mask(width), width)
+        Range { halves: [(0, mask(width - 1)), (mask(width - 1) + 1, mask(width))], width, zeros: 0 }
     }
 
     /// No integer.
@@ -136,8 +137,9 @@ impl Range {
 
     /// The member, if there is just one.
     pub fn single(&self) -> Option<Int> {
-        let low = self.lowest(Sign::Unsigned);
-        (low == self.highest(Sign::Unsigned) && !self.is_empty()).then_some(low)
+        let [positive, negative] = self.halves;
+        let low = positive.0.min(negative.0);
+        (low == positive.1.max(negative.1)).then(|| Int::new(low, self.width))
     }
 
     /// How many low bits are clear in every member.
@@ -217,7 +219,11 @@ impl Range {
 
     /// The union of `image` over the intervals.
     fn map(&self, width: Width, image: impl Fn(Interval) -> Range) -> Range {
-        self.intervals().fold(Range::empty(width), |all, half| all.union(&image(half)))
+        match self.halves {
+            [NOTHING, NOTHING] => Range::empty(width),
+            [only, NOTHING] | [NOTHING, only] => image(only),
+            [positive, negative] => image(positive).union(&image(negative)),
+        }
     }
 
     /// The union of `image` over all pairs of intervals.
@@ -250,6 +256,7 @@ impl Range {
     }
 
     /// The least and greatest member under `sign` as numbers. The greatest is missing if it exceeds an `i128`.
+    #[inline]
     pub fn bounds(&self, sign: Sign) -> (i128, Option<i128>) {
         (self.lowest(sign).read(sign).unwrap_or(i128::MAX), self.highest(sign).read(sign))
     }
@@ -310,6 +317,9 @@ impl Range {
             }
             Div(Signed) if self.contains(Int::new(top, width)) && other.contains(Int::new(u128::MAX, width)) => {
                 Range::full(width)
+            }
+            Div(Unsigned) if let Some(by) = other.single().filter(|by| !by.is_zero()) => {
+                self.map(width, |(low, high)| Range::unsigned(low / by.unsigned(), high / by.unsigned(), width))
             }
             Div(sign) => {
                 let quotients = self.combine(&other.without(Int::new(0, width)), |a, b| by_corners(sign, a, b));

@@ -1,6 +1,6 @@
 //! The objects that pointers are based on, and the offsets into them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use smallvec::{SmallVec, smallvec};
 
@@ -9,6 +9,7 @@ use crate::engine::int::{Int, Sign};
 
 /// The pointers that one walk may visit.
 const WALK_POINTERS: usize = 48;
+const MAX_GLANCES: usize = 16;
 
 /// The values that a pointer may be based on. None is itself derived from another pointer in a known way.
 pub(super) type Roots = SmallVec<[Value; 4]>;
@@ -24,6 +25,18 @@ fn bases<'a>(definition: &Definition<'a>) -> &'a [Value] {
     }
 }
 
+/// The operands that an instruction may let others know, if they are pointers.
+fn leaked<'a>(&Definition { op, operands, .. }: &Definition<'a>) -> impl Iterator<Item = Value> + use<'a> {
+    let is_kept = move |position: u32| match op {
+        Op::Store(access) => position == 0 || access.volatile,
+        Op::Call(call) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Fill)) => false,
+        Op::Call(call) => call.uncaptured_arguments.unbounded_shr(position) & 1 == 0 || call.returned == Some(position),
+        Op::Offset(_) | Op::Copy | Op::Select | Op::Compare(_) | Op::Binary(_) => false,
+        _ => true,
+    };
+    operands.iter().zip(0..).filter(move |&(_, position)| is_kept(position)).map(|pair| *pair.0)
+}
+
 /// An address as a distance from another.
 pub(super) struct Displacement {
     pub base: Value,
@@ -36,11 +49,13 @@ pub(super) struct Objects<'f, 'a> {
     function: &'f Function<'a>,
     flow: &'f Flow,
     escaped: OnceCell<Vec<bool>>,
+    /// The objects that were seen to escape without that search.
+    glances: RefCell<Vec<Value>>,
 }
 
 impl<'f, 'a> Objects<'f, 'a> {
     pub fn new(function: &'f Function<'a>, flow: &'f Flow) -> Self {
-        Objects { function, flow, escaped: OnceCell::new() }
+        Objects { function, flow, escaped: OnceCell::new(), glances: RefCell::default() }
     }
 
     /// The roots of `pointer`, unless they are too far away.
@@ -105,10 +120,31 @@ impl<'f, 'a> Objects<'f, 'a> {
 
     /// Whether `root` is an object that only pointers with this root can reach.
     pub fn is_private(&self, root: Value) -> bool {
-        self.is_local(root) && !self.escaped.get_or_init(|| self.find_escapes())[root.index()]
+        self.is_local(root)
+            && !self.escapes_at_a_glance(root)
+            && !self.escaped.get_or_init(|| self.find_escapes())[root.index()]
     }
 
     /// Whether `root` is an object that no one else can reach unless this function hands it out.
+    /// Whether an instruction that names `root` leaks it. Most objects that escape do so, and the function need not be
+    /// decoded to see that.
+    fn escapes_at_a_glance(&self, root: Value) -> bool {
+        let function = self.function;
+        let mut leaks = |user| {
+            matches!(function.kind(user), Kind::Call | Kind::Store)
+                && function.block_of(user).is_some_and(|block| self.flow.is_reachable(block))
+                && leaked(function.definition(user)).any(|operand| operand == root)
+        };
+        let mut glances = self.glances.borrow_mut();
+        // Each glance reads the rest of the function, so past a few the full search is cheaper.
+        let is_worth_it = self.escaped.get().is_none() && glances.len() < MAX_GLANCES;
+        glances.contains(&root)
+            || (is_worth_it && function.source.any_mention(function, root, &mut leaks) && {
+                glances.push(root);
+                true
+            })
+    }
+
     fn is_local(&self, root: Value) -> bool {
         let definition = self.function.definition(root);
         matches!(definition.op, Op::Alloca(_)) || definition.flags.contains(Flags::NO_ALIAS)
@@ -122,19 +158,7 @@ impl<'f, 'a> Objects<'f, 'a> {
             if matches!(function.kind(user), Kind::Phi | Kind::Division | Kind::Alloca | Kind::Load | Kind::Control) {
                 continue;
             }
-            let Definition { op, operands, .. } = *function.definition(user);
-            match op {
-                Op::Store(access) => pending.extend(&operands[..if access.volatile { 2 } else { 1 }]),
-                Op::Call(call) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Fill)) => {}
-                Op::Call(call) => {
-                    let kept = |position: u32| {
-                        call.uncaptured_arguments.unbounded_shr(position) & 1 == 0 || call.returned == Some(position)
-                    };
-                    pending.extend(operands.iter().zip(0..).filter(|&(_, position)| kept(position)).map(|pair| pair.0));
-                }
-                Op::Offset(_) | Op::Copy | Op::Select | Op::Compare(_) | Op::Binary(_) => {}
-                _ => pending.extend(operands),
-            }
+            pending.extend(leaked(function.definition(user)));
         }
         let mut escaped = vec![false; function.value_count()];
         while let Some(pointer) = pending.pop() {

@@ -19,9 +19,21 @@ pub(super) type Cases = SmallVec<[Scope; 4]>;
 
 impl Analysis<'_, '_> {
     /// The input or operand that `term` is known to equal in `scope`.
+    #[inline]
     pub(super) fn chosen(&mut self, scope: Scope, term: Term) -> Option<Term> {
         match self.terms.head(term) {
-            Head::Leaf(phi) if self.prover.scopes.has_cases(scope) => {
+            Head::Leaf(_) if !self.prover.scopes.has_cases(scope) => None,
+            Head::Leaf(_) | Head::Apply(Operator::Select | Operator::Min(_) | Operator::Max(_)) => {
+                self.choose_in(scope, term)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn choose_in(&mut self, scope: Scope, term: Term) -> Option<Term> {
+        match self.terms.head(term) {
+            Head::Leaf(phi) => {
                 let block = self.function.block_of(phi).filter(|_| self.function.kind(phi) == Kind::Phi)?;
                 let input = self.term(self.function.incoming(phi, self.came_from(scope, block)?)?)?;
                 // In an irreducible cycle, the input could depend on the phi itself.

@@ -44,16 +44,17 @@ impl Analysis<'_, '_> {
 
     /// The value of `term` under `sign`, over the simplest atoms.
     pub(super) fn form(&mut self, scope: Scope, term: Term, sign: Sign) -> Number {
-        let range = self.range(scope, term);
+        let range = self.range_in_place(scope, term);
         if let Some(only) = range.single().and_then(|only| only.read(sign)) {
             return Number::constant(only);
         }
-        let atom = (term, if range.is_non_negative() { Sign::Unsigned } else { sign });
+        let is_natural = range.is_non_negative();
+        let atom = (term, if is_natural { Sign::Unsigned } else { sign });
         if let Some(input) = self.chosen(scope, term) {
             return self.form(scope, input, sign);
         }
         match self.terms.head(term) {
-            Head::Apply(Operator::Extend(by)) if by == Sign::Unsigned || by == sign || range.is_non_negative() => {
+            Head::Apply(Operator::Extend(by)) if by == Sign::Unsigned || by == sign || is_natural => {
                 self.form(scope, self.terms.operand(term, 0), by)
             }
             Head::Sum | Head::Round(_, 1) | Head::Apply(Operator::Trunc) if self.as_round_number(atom).is_none() => {
@@ -62,7 +63,7 @@ impl Analysis<'_, '_> {
                     (scope, atom),
                     |this| this.numbers.intern(Number::atom(atom)),
                     |this| {
-                        let signs = if range.is_non_negative() { &[sign, sign.opposite()][..] } else { &[sign] };
+                        let signs = if is_natural { &[sign, sign.opposite()][..] } else { &[sign] };
                         let form = this.unwrapped(scope, term, signs).unwrap_or_else(|| Number::atom(atom));
                         this.numbers.intern(form)
                     },

@@ -58,7 +58,7 @@ impl Analysis<'_, '_> {
         *self.range_in_place(scope, term)
     }
 
-    fn range_in_place(&mut self, scope: Scope, term: Term) -> &Range {
+    pub(super) fn range_in_place(&mut self, scope: Scope, term: Term) -> &Range {
         if self.terms.head(term) == Head::Constant {
             return &self.terms[term].range;
         }
@@ -70,7 +70,10 @@ impl Analysis<'_, '_> {
                 // Lowering the guards first makes their flags known.
                 let mut facts = Facts::new();
                 this.facts_about(scope, term, Bearing::Bounds, &mut facts);
-                let mut range = this.range_by_structure(scope, term).intersect(&this.terms[term].range);
+                let mut range = this.terms[term].range;
+                if let Some(narrower) = this.range_by_structure(scope, term) {
+                    range = narrower.intersect(&range);
+                }
                 this.narrow_by_flags(scope, term, &mut range);
                 if this.may_have_exact_step(scope, term) {
                     range = this.narrow_by_direction(scope, term, range);
@@ -92,20 +95,21 @@ impl Analysis<'_, '_> {
         (low, high)
     }
 
-    fn range_by_structure(&mut self, scope: Scope, term: Term) -> Range {
+    /// What follows from the ranges of the operands or inputs of `term`, unless its class knows that already.
+    fn range_by_structure(&mut self, scope: Scope, term: Term) -> Option<Range> {
         let (operands, width) = (self.terms.operands(term), self.terms.width(term));
-        match self.terms.head(term) {
+        Some(match self.terms.head(term) {
             Head::Leaf(value) => match (self.chosen(scope, term), self.function.definition(value).op) {
                 (Some(input), _) => self.range(scope, input),
                 (None, Op::Phi(from)) => self.range_of_phi(scope, term, value, from),
-                _ => Range::full(width),
+                _ => return None,
             },
             Head::Round(id, degree) => match self.last_round(scope, id) {
                 Some(last) if degree == 1 => Range::wrapping(0, last, width),
                 Some(last) if last.checked_pow(degree.into()).is_some() => {
                     Range::wrapping(0, binomial(last, degree.into(), 128).unsigned(), width)
                 }
-                _ => Range::full(width),
+                _ => return None,
             },
             Head::Apply(comparison) if comparison.compares() => {
                 let outcome = self.compare_quickly(scope, comparison, operands[0], operands[1]);
@@ -129,12 +133,15 @@ impl Analysis<'_, '_> {
                 }
             },
             Head::Sum | Head::Apply(_) => {
-                let mut ranges = SmallVec::<[Range; 4]>::new();
-                operands.iter().for_each(|&operand| ranges.push(self.range(scope, operand)));
-                self.terms.range_given(term, &ranges)
+                let (mut ranges, mut is_narrower) = (SmallVec::<[Range; 4]>::new(), false);
+                for operand in operands {
+                    ranges.push(self.range(scope, operand));
+                    is_narrower |= ranges.last() != Some(&self.terms[operand].range);
+                }
+                is_narrower.then(|| self.terms.range_given(term, &ranges))?
             }
-            Head::Constant | Head::First(..) | Head::VScale => Range::full(width),
-        }
+            Head::Constant | Head::First(..) | Head::VScale => return None,
+        })
     }
 
     /// The greatest number that the current round of the loop may have.

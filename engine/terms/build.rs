@@ -112,7 +112,7 @@ impl Analysis<'_, '_> {
     /// The condition that holds exactly when the `i1` term `condition` does not.
     pub fn negated(&mut self, condition: Term) -> Term {
         use Operator::*;
-        if let Some(&known) = self.negations.get(&condition) {
+        if let Some(&known) = self.terms.negations.get(&condition) {
             return known;
         }
         let operands = self.terms.operands(condition);
@@ -135,7 +135,7 @@ impl Analysis<'_, '_> {
                 self.sum(&flipped)
             }
         };
-        self.negations.insert(condition, opposite);
+        self.terms.negations.insert(condition, opposite);
         opposite
     }
 

@@ -89,6 +89,11 @@ pub(crate) struct Classes {
 }
 
 impl Classes {
+    pub(super) fn clear(&mut self) {
+        self.data.clear();
+        self.large_numbers.clear();
+    }
+
     #[inline]
     pub(super) fn pack(&mut self, value: Int) -> Packed {
         match value.signed() {

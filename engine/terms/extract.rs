@@ -18,7 +18,7 @@ impl Analysis<'_, '_> {
 
     /// The normal form of `term` as a formula.
     pub fn formula(&mut self, term: Term) -> Formula {
-        if let Some(&known) = self.extracted.get(&term) {
+        if let Some(&known) = self.terms.extracted.get(&term) {
             return known;
         }
         let width = self.terms.width(term);
@@ -38,7 +38,7 @@ impl Analysis<'_, '_> {
                 self.formula_node(Shape::Apply(operator), width, operands)
             }
         };
-        self.extracted.insert(term, formula);
+        self.terms.extracted.insert(term, formula);
         formula
     }
 

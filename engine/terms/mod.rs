@@ -13,7 +13,7 @@ mod recurrence;
 mod substitute;
 
 use egg::{EGraph, Id};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
@@ -21,11 +21,11 @@ pub(crate) use self::linear::Linear;
 pub(crate) use self::node::{Head, Node, Shapes};
 pub(crate) use self::recurrence::Recurrence;
 pub(crate) use self::substitute::Replacement;
+use super::formula::Formula;
 use super::int::{Int, Width};
+use super::ir::Loop;
 use super::range::Range;
-
-/// Most functions have fewer terms.
-const USUAL_SIZE: usize = 96;
+use super::small::reset;
 
 /// An expression of one [`Analysis`](super::Analysis): the normal form of a class of equal expressions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,19 +52,15 @@ impl From<Id> for Term {
 
 pub(crate) type Operands = SmallVec<[Term; 4]>;
 
-/// The e-graph of one function.
+/// The e-graph of one function, and what has been worked out of its terms alone.
+#[derive(Default)]
 pub(crate) struct Terms {
     egraph: EGraph<Node, class::Classes>,
     /// Most requests are for constants and leaves, which this finds without building a node.
     childless: FxHashMap<u64, Term>,
-}
-
-impl Default for Terms {
-    fn default() -> Terms {
-        let mut egraph = EGraph::<Node, class::Classes>::default();
-        egraph.analysis.data.reserve(USUAL_SIZE);
-        Terms { egraph, childless: FxHashMap::with_capacity_and_hasher(USUAL_SIZE / 2, FxBuildHasher) }
-    }
+    recurrences: FxHashMap<(Loop, Term), Option<Recurrence>>,
+    negations: FxHashMap<Term, Term>,
+    extracted: FxHashMap<Term, Formula>,
 }
 
 impl std::ops::Index<Term> for Terms {
@@ -77,6 +73,17 @@ impl std::ops::Index<Term> for Terms {
 }
 
 impl Terms {
+    /// Starts a new e-graph, in the memory of the old tables.
+    pub(crate) fn clear(&mut self) {
+        let mut classes = std::mem::take(&mut self.egraph.analysis);
+        classes.clear();
+        self.egraph = EGraph::new(classes);
+        reset(&mut self.childless);
+        reset(&mut self.recurrences);
+        reset(&mut self.negations);
+        reset(&mut self.extracted);
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.egraph.analysis.data.len()
     }

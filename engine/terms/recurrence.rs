@@ -98,11 +98,11 @@ impl Analysis<'_, '_> {
         if !self.terms[term].recurs || self.is_invariant(id, term) {
             return None;
         }
-        if let Some(&known) = self.recurrences.get(&(id, term)) {
+        if let Some(&known) = self.terms.recurrences.get(&(id, term)) {
             return known;
         }
         let found = self.split_recurrence(id, term);
-        self.recurrences.insert((id, term), found);
+        self.terms.recurrences.insert((id, term), found);
         found
     }
 

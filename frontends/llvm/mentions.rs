@@ -15,7 +15,8 @@ impl<'a> Body<'a> {
         test: &mut dyn FnMut(Value) -> bool,
     ) -> bool {
         let (items, name) = (self.outline.items, self.value_name(function, value));
-        let start = items[value.index()].end as usize;
+        let Some(item) = items.get(value.index()) else { return false };
+        let start = (item.end as usize).max(self.place().body.start);
         let text = &self.module.text[start..self.place().body.end];
         let whole = memmem::find_iter(text, &*name)
             .filter(|at| !text.get(at + name.len()).is_some_and(|&next| is_name_byte(next)));
