@@ -972,3 +972,27 @@ loop:
 exit:
   ret void
 }
+; ---
+; A counter in memory is also read in some rounds only.
+define void @f(ptr %p, i3 %b) {
+entry:
+  br label %loop
+loop:
+  %k = phi i3 [ 0, %entry ], [ %k.next, %latch ]
+  %looks = icmp eq i3 %k, %b
+  br i1 %looks, label %look, label %latch
+look:
+  %seen = load i8, ptr %p
+  %wide = zext i3 %k to i8
+  %sum = add i8 %seen, %wide
+  br label %latch
+latch:
+  %i = load i8, ptr %p
+  %next = add i8 %i, 1
+  store i8 %next, ptr %p
+  %k.next = add i3 %k, 1
+  %stay = icmp ne i3 %k, 3
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}

@@ -11,7 +11,7 @@ use super::{Counterexample, Unsupported};
 use crate::engine::builtins::{Datum, Inequality};
 use crate::engine::formula::Shape;
 use crate::engine::interpret::{self, Effort, End, Evaluator, Explorer, Leaving, Machine};
-use crate::engine::ir::{Block, Loop, Value};
+use crate::engine::ir::{Block, Loop, Op, Value};
 use crate::engine::operator::Operator;
 use crate::engine::rules::RuleId;
 use crate::engine::terms::Head;
@@ -43,6 +43,8 @@ pub struct Refuted {
     pub rule: RuleId,
     /// If that rule is not a wanted one, the nearest wanted rule that the fact rests on.
     pub rests_on: Option<RuleId>,
+    /// The wanted rule behind the first false fact that has one.
+    pub misleads: Option<RuleId>,
     /// Wanted rules that may be at fault instead: the fact rests on theirs, which have no meaning to be tested by.
     pub unstated: Vec<RuleId>,
     /// The values of the variables of `rule`.
@@ -144,12 +146,17 @@ impl Claims<'_, '_, '_> {
             Datum::Sign(sign) => Meaning::Sign(sign),
             Datum::Width(width) => Meaning::Width(width),
             Datum::Value(value) => {
-                Meaning::Value(self.value(value), self.analysis.function().block_of(value).unwrap_or(Block(0)))
+                let (id, definition) = (self.value(value), self.analysis.function().definition(value));
+                if let Op::Load(_) = definition.op {
+                    let address = self.value(definition.operands[0]);
+                    self.logic.aspects.push((id, address));
+                }
+                Meaning::Value(id, self.analysis.function().block_of(value).unwrap_or(Block(0)))
             }
             Datum::Term(term) => {
                 let id = self.term(term);
                 let gap = self.gap(term);
-                self.logic.gaps.extend(gap.map(|gap| (id, gap)));
+                self.logic.aspects.extend(gap.map(|gap| (id, gap)));
                 Meaning::Node(id)
             }
             Datum::Number(number) => Meaning::Node(self.number(number)),
@@ -304,10 +311,12 @@ fn hold(
             truth == Some(false)
         };
         if run.end != End::Discarded && !recording.events.is_empty() && wanted.iter().any(&mut is_false) {
+            let misleads = wanted.iter().copied().find(&mut is_false).and_then(|claim| claim.grounds.suspect);
             let culprit = claims.iter().find(is_false);
             held.refuted = culprit.map(|claim| Refuted {
                 rule: claim.derivation.rule,
                 rests_on: claim.grounds.suspect.filter(|&suspect| suspect != claim.derivation.rule),
+                misleads,
                 unstated: claim.grounds.unstated.clone(),
                 counterexample: describe(analysis, &logic, claim, &mut replay),
                 choices: run.choices,

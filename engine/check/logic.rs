@@ -91,8 +91,8 @@ pub fn number(value: i128) -> Int {
 #[derive(Clone, Debug, Default)]
 pub struct Logic {
     pub nodes: Vec<(Node, Sort)>,
-    /// For each term that is an order, its high side less its low side.
-    pub gaps: Vec<(Id, Id)>,
+    /// For each term that is an order, its high side less its low side, and for each load its address.
+    pub aspects: Vec<(Id, Id)>,
 }
 
 impl Logic {

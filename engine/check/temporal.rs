@@ -75,9 +75,11 @@ impl<'r> Translator<'r> {
                 (Timed::Passed(id, block), TRUTH)
             }
             ("is-in", Meaning::Scope(scope), []) => (Timed::IsIn(scope), TRUTH),
-            ("gap-of", Meaning::Node(order), []) if self.flow.is_some() => {
-                match self.logic.gaps.iter().rfind(|known| known.0 == order) {
-                    Some(&(_, gap)) => return Ok(gap),
+            ("gap-of", Meaning::Node(whole), []) | ("address-of", Meaning::Value(whole, _), [])
+                if self.flow.is_some() =>
+            {
+                match self.logic.aspects.iter().rfind(|known| known.0 == whole) {
+                    Some(&(_, aspect)) => return Ok(aspect),
                     None => (Timed::Unknown, Sort::Number),
                 }
             }

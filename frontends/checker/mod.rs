@@ -104,8 +104,7 @@ impl Refutation {
 }
 
 impl RuleCheck {
-    /// The status of each of the `chosen` rules, in order, and then of any other rule that was caught deriving a false
-    /// fact. It fails if the solver cannot be run.
+    /// The status of each of the `chosen` rules, in order. It fails if the solver cannot be run.
     pub fn run(&self, rules: &RuleSet, chosen: &[RuleId]) -> Result<Vec<(RuleId, Status)>, Diagnostic> {
         let is_rewrite = |id: RuleId| matches!(rules[id].conclusion, Conclusion::Rewrite { .. });
         let statuses = self.in_parallel(chosen, |&id| self.on_values(rules, &rules[id]).map(|status| (id, status)));
@@ -119,9 +118,7 @@ impl RuleCheck {
                 _ => drop(statuses.insert(id, by_runs)),
             }
         }
-        let mut statuses = Vec::from_iter(statuses);
-        statuses.sort_by_key(|&(id, _)| (chosen.iter().position(|&other| other == id).unwrap_or(chosen.len()), id));
-        Ok(statuses)
+        Ok(chosen.iter().filter_map(|id| statuses.remove_entry(id)).collect())
     }
 
     /// The rules that do nothing for any of the examples and of `generated` loops.

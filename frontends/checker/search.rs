@@ -94,7 +94,7 @@ impl Search {
     fn parent(&mut self, dice: &mut Rng) -> Option<Program> {
         let [nearly, known, news] = &mut self.pools;
         let from_origins = match (known.is_empty(), news.is_empty()) {
-            (true, true) => 7,
+            (true, true) => 5,
             (false, true) => 3,
             _ => 1,
         };
@@ -197,10 +197,7 @@ fn original<'s>(shipped: &'s RuleSet, rule: &Rule) -> Option<&'s Rule> {
         .map(|best| best.1)
 }
 
-fn searches(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) -> Vec<Search> {
-    let shipped = RuleSet::shipped();
-    let mut changed = changed_rules(&shipped, rules);
-    changed.retain(|rule| chosen.contains(rule));
+fn searches(check: &RuleCheck, [shipped, rules]: [&RuleSet; 2], chosen: &[RuleId], changed: &[RuleId]) -> Vec<Search> {
     let search = |&rule: &RuleId| {
         let Conclusion::Fact { relation, .. } = rules[rule].conclusion else { return None };
         let is_changed = changed.contains(&rule);
@@ -213,7 +210,7 @@ fn searches(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) -> Vec<Search
         };
         Some(Search {
             rule,
-            probe: Probe::new(rules, rule, is_changed.then(|| original(&shipped, &rules[rule])).flatten())?,
+            probe: Probe::new(rules, rule, is_changed.then(|| original(shipped, &rules[rule])).flatten())?,
             has_meaning: has_meaning(&rules[relation]),
             pools: Default::default(),
             origins: Vec::new(),
@@ -232,7 +229,11 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
     if chosen.is_empty() {
         return Vec::new();
     }
-    let (mut searches, mut dice) = (searches(check, rules, chosen), Rng::with_seed(check.seed));
+    let shipped = RuleSet::shipped();
+    let mut changed = changed_rules(&shipped, rules);
+    changed.retain(|rule| chosen.contains(rule));
+    let doubted = if changed.is_empty() { chosen } else { &changed };
+    let (mut searches, mut dice) = (searches(check, [&shipped, rules], chosen, &changed), Rng::with_seed(check.seed));
     let mut trials =
         Vec::from_iter(examples(check).into_iter().map(|example| (Subject::Example(example), dice.u64(..))));
     while !trials.is_empty() && !check.stop.load(Ordering::Relaxed) {
@@ -245,7 +246,7 @@ pub fn check_derivations(check: &RuleCheck, rules: &RuleSet, chosen: &[RuleId]) 
                     (child.unwrap_or_else(|| fresh(dice)), vec![search])
                 }
             };
-            let outcome = program.try_rules(rules, &suspects, chosen, *seed);
+            let outcome = program.try_rules(rules, &suspects, doubted, *seed);
             (program, outcome)
         });
         for ((subject, _), (program, outcome)) in trials.iter().zip(outcomes) {

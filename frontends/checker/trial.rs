@@ -164,8 +164,8 @@ impl Program {
         }
     }
 
-    /// Tries the `suspects`. Rules that are not among the `chosen` are taken to be true.
-    pub fn try_rules(&self, rules: &RuleSet, suspects: &[&impl Suspect], chosen: &[RuleId], seed: u64) -> Outcome {
+    /// Tries the `suspects`. Another rule gets the blame only if it is among the `doubted`.
+    pub fn try_rules(&self, rules: &RuleSet, suspects: &[&impl Suspect], doubted: &[RuleId], seed: u64) -> Outcome {
         let mut outcome = Outcome { cost: WORK_OF_BYTE * self.text.len() as u64, ..Outcome::default() };
         let (mut is_brief, suspect) = (false, |rule| suspects.iter().find(|suspect| suspect.rule() == rule));
         self.analyze(rules, |analysis, text| {
@@ -210,11 +210,11 @@ impl Program {
             outcome.exercised.extend(exercised);
             let unsupported = unsupported.into_iter().filter(|&(rule, _)| suspect(rule).is_some());
             outcome.settled.extend(unsupported.map(|(rule, part)| (rule, part.into())));
-            outcome.settled.extend(refuted.map(|refuted| blame(analysis, refuted, chosen, text)));
+            outcome.settled.extend(refuted.map(|refuted| blame(analysis, refuted, doubted, text)));
         });
         if !self.is_traced && outcome.settled.iter().any(|(_, status)| matches!(status, Status::Refuted(_))) {
             // The fault may lie in a fact that this one rests on.
-            let traced = Program { is_traced: true, ..self.clone() }.try_rules(rules, suspects, chosen, seed);
+            let traced = Program { is_traced: true, ..self.clone() }.try_rules(rules, suspects, doubted, seed);
             if !traced.settled.is_empty() {
                 return traced;
             }
@@ -227,13 +227,16 @@ impl Program {
     }
 }
 
-fn blame(analysis: &Analysis, refuted: Refuted, chosen: &[RuleId], text: &str) -> (RuleId, Status) {
-    let (rules, Refuted { rule, rests_on, unstated, mut counterexample, choices }) = (analysis.rules(), refuted);
-    let rests_on = rests_on.filter(|_| !chosen.contains(&rule));
-    if rests_on.is_some() {
-        counterexample.outcome = format!("`{}` goes on from it, and {}", rules[rule].name, counterexample.outcome);
-    }
-    let rule = rests_on.unwrap_or(rule);
+fn blame(analysis: &Analysis, refuted: Refuted, doubted: &[RuleId], text: &str) -> (RuleId, Status) {
+    let (rules, Refuted { rule, rests_on, misleads, unstated, mut counterexample, choices }) =
+        (analysis.rules(), refuted);
+    let (rule, other) = match (rests_on, misleads) {
+        _ if doubted.contains(&rule) => (rule, String::new()),
+        (Some(earlier), _) => (earlier, format!("`{}` goes on from it, and ", rules[rule].name)),
+        (_, Some(later)) if later != rule => (later, format!("it goes wrong where it asks `{}`: ", rules[rule].name)),
+        _ => (rule, String::new()),
+    };
+    counterexample.outcome.insert_str(0, &other);
     for other in unstated.into_iter().filter(|&other| other != rule) {
         counterexample.outcome +=
             &format!("\nthe fault may lie in `{}`, whose relation has no meaning", rules[other].name);

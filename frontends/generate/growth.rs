@@ -71,7 +71,7 @@ impl Editor {
         self.pick(&["", "", "", "nuw", "nsw", "nuw", "nsw", "nuw nsw"])
     }
 
-    fn parameter(&mut self, ty: &str) -> Option<String> {
+    pub fn parameter(&mut self, ty: &str) -> Option<String> {
         let name = self.fresh("p");
         (self.sketch.parameters.len() < MAX_PARAMETERS).then(|| {
             self.sketch.parameters.push(Line::new(&format!("{ty} {name}")));
@@ -345,6 +345,21 @@ impl Editor {
             self.sketch.lines_mut().find(|line| line.result() == Some(name))?.set_incoming(&incoming);
         }
         Some(self.sketch.blocks[target].label.clone())
+    }
+
+    /// Lets a stretch of the function run again, in a loop or in a cycle with two entries.
+    pub fn add_repetition(&mut self) -> Option<()> {
+        let place = self.gap().filter(|place| place.block > 0)?;
+        let (first, start) = self.split(place);
+        let last = self.gap().filter(|last| self.sketch.dominators()[last.block] >> first & 1 == 1);
+        let last = last.unwrap_or(end_of(first));
+        let onward = self.split(last).1;
+        let again = self.add_block("again", &format!("br label {start}")).1;
+        for (block, other) in [(last.block, &onward), (place.block, &start)].into_iter().take(self.dice.usize(1..=3)) {
+            let condition = self.unpredictable(end_of(block), "i1");
+            self.end_with(block, &format!("br i1 {condition}, label {again}, label {other}"));
+        }
+        Some(())
     }
 
     /// Puts a loop around the whole function.

@@ -36,7 +36,7 @@ pub fn recurrence(seed: u64) -> String {
     let (start, limit, flags, step) = (pick(&STARTS), pick(&LIMITS), pick(&FLAGS), pick(&STEPS));
     let (guard, predicate) = (pick(&GUARDS), pick(&PREDICATES));
     let (tested, attribute, ty) =
-        (pick(&["%i", "%next"]), pick(&["", "", " mustprogress"]), pick(&["i2", "i3", "i3", "i4", "i4"]));
+        (pick(&["%i", "%next"]), pick(&["", "", " mustprogress"]), pick(&["i2", "i2", "i3", "i3", "i4", "i4"]));
     let limit = if limit == "%b" { pick(&["%b", "%b", "%b", "%b", "%b", "%far", "%far.next"]) } else { limit };
     let far = pick(&["add", "add nuw", "add nsw", "sub", "sub nuw", "sub nsw"]).to_owned()
         + " iN %far, "

@@ -34,13 +34,15 @@ const FLAGS: [&str; 8] = ["nuw", "nsw", "nusw", "inbounds", "exact", "disjoint",
 type Change = fn(&mut Editor) -> Option<()>;
 
 /// Each change, with how often it is made.
-const CHANGES: [(u32, Change); 24] = [
+const CHANGES: [(u32, Change); 26] = [
     (20, Editor::replace_operand),
     (12, Editor::change_constant),
     (12, Editor::change_operation),
     (10, Editor::change_flags),
     (7, Editor::wrap_operand),
     (6, Editor::scramble),
+    (4, Editor::loosen_constant),
+    (2, Editor::add_repetition),
     (2, Editor::respell),
     (3, Editor::make_operand_move),
     (6, Editor::add_guard),
@@ -165,6 +167,28 @@ impl Editor {
             }
         }
         Some(())
+    }
+
+    /// Leaves a constant to run time, but keeps something known of it.
+    fn loosen_constant(&mut self) -> Option<()> {
+        let (place, at, ty, _) = self.slot(|word| !word.starts_with('%'))?;
+        self.set_operand(place, at, |editor, old| {
+            let (number, any) = (old.parse::<i128>().ok()?, editor.parameter(&ty)?);
+            let text = match editor.dice.u8(..6) {
+                0 => format!("and {ty} {any}, {old}"),
+                1 => format!("or {ty} {any}, {old}"),
+                2 => format!("shl {ty} {any}, 1"),
+                3 => format!("shl {ty} {old}, {any}"),
+                _ => {
+                    let ends = [editor.dice.i128(-2..=0), editor.dice.i128(1..=3)];
+                    let [low, high] = ends.map(|by| literal(&ty, number.wrapping_add(by)));
+                    let range = if low == high { String::new() } else { format!("range({ty} {low}, {high})") };
+                    *editor.sketch.parameters.last_mut()? = Line::new(&format!("{ty} {range} {any}"));
+                    return Some(any);
+                }
+            };
+            Some(editor.emit(end_of(0), &text))
+        })
     }
 
     fn change_constant(&mut self) -> Option<()> {

@@ -1,7 +1,10 @@
 //! `backedge check` and `backedge rules check`.
 
 use backedge::checker::RuleCheck;
+use backedge::engine::ir::Flow;
 use backedge::engine::rules::RuleSet;
+use backedge::generate;
+use backedge::llvm::{Arena, Module};
 
 use crate::{Folder, ROOT, Run, counting};
 
@@ -70,6 +73,38 @@ fn a_false_derivation_rule_gets_a_function_and_an_input() {
     assert_reports(&check_rules(HASTY_COUNT, ""), 1, &["rule `hasty-count` is false", "?step = ", "define void @"]);
 }
 
+/// `rules check` on the shipped file of the rule `name`, with the first `old` after that name replaced.
+fn check_edited(file: &str, name: &str, old: &str, new: &str) -> Run {
+    let mut text = std::fs::read_to_string(format!("{ROOT}/rules/{file}.ron")).unwrap();
+    let start = text.find(&format!("name: \"{name}\"")).unwrap();
+    let at = start + text[start..].find(old).unwrap();
+    text.replace_range(at..at + old.len(), new);
+    check_rules(&text, &format!("--rule {name} --solver-effort 0"))
+}
+
+#[test]
+fn faults_that_reach_no_answer_of_an_example_are_found() {
+    let edits = [
+        // Every guess of the shipped rules holds in the first round.
+        ("12-progress", "induction", "(proves (on-entry ?loop) (in-first-round ?loop ?condition))", "(all)"),
+        // No example has the pattern, but one is near it.
+        ("11-geometric", "count-of-set-bits", "(!= ?bits 0)", "(!= ?bits 1)"),
+        // Only the meaning of the relation shows it.
+        ("12-progress", "floor-of-one", "(gap-floor ?loop ?order ?ahead 1)", "(gap-floor ?loop ?order ?ahead 2)"),
+        // The first false fact is that of another rule, which is asked about the wrong stride.
+        ("13-sizes", "stride-of-counted-test", "(invariant ?loop ?low)", "(all)"),
+    ];
+    for (file, name, old, new) in edits {
+        assert_reports(&check_edited(file, name, old, new), 1, &[&format!("rule `{name}` is false"), "define void @"]);
+    }
+}
+
+#[test]
+fn a_rule_must_be_true_without_its_unless() {
+    let rule = r#"(rules: [(name: "idle", when: ["(unless (all))"], then: "(never-ends ?loop)")])"#;
+    assert_reports(&check_rules(rule, ""), 1, &["rule `idle` is false"]);
+}
+
 #[test]
 fn a_new_relation_is_checked_by_what_it_means() {
     let rules = |means: &str| {
@@ -90,6 +125,33 @@ fn every_shipped_rule_fires_in_some_function() {
     let rules = RuleSet::shipped();
     let idle = RuleCheck::default().idle_rules(&rules, 600);
     assert_eq!(idle.iter().map(|&id| &*rules[id].name).collect::<Vec<_>>(), [""; 0], "add a loop to rules/examples.ll");
+}
+
+#[test]
+fn most_variations_of_a_function_are_valid() {
+    let is_valid = |text: &String| {
+        Module::parse(text.as_bytes()).is_ok_and(|module| {
+            (0..module.functions().len()).all(|index| {
+                module.function(index, &Arena::new()).is_ok_and(|(function, body)| {
+                    body.check_dominance(&Flow::new(&function));
+                    body.verify(&function).is_ok()
+                })
+            })
+        })
+    };
+    // The first is as a compiler writes it, with numbered values and debug information.
+    let sources = [std::fs::read_to_string(format!("{ROOT}/examples/loops.ll")).unwrap(), generate::recurrence(1)];
+    for mut text in sources {
+        let mut valid = 0;
+        for seed in 0..300 {
+            let Some(varied) = generate::varied(&text, seed).filter(is_valid) else { continue };
+            valid += 1;
+            if seed % 16 == 0 {
+                text = varied;
+            }
+        }
+        assert!(valid > 200, "{valid} of 300 are valid:\n{text}");
+    }
 }
 
 #[test]
