@@ -1,5 +1,6 @@
 //! What every stage works with: the analysis, the uses of values, and the log of edits.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -30,12 +31,16 @@ pub(super) struct Editor<'f, 'a> {
     pub remarks: Vec<Remark>,
     /// The nest that is being edited.
     pub nest: Rc<Nest>,
+    /// How many more questions of this stage may run out of budget, before the rest go unanswered.
+    pub patience: usize,
     pub origins: Vec<Origin>,
     /// The instructions in and near the surveyed nests that compute each term.
     pub by_term: FxHashMap<Term, SmallVec<[Value; 2]>>,
     /// Those that are recurrences of each loop.
     pub recurrences: Vec<Vec<(Value, Term)>>,
     users: Groups<Value>,
+    /// The indexes at which each operand has been frozen. Some may have been rolled back since.
+    freezes: FxHashMap<Operand, BTreeSet<usize>>,
 }
 
 /// A header phi to which one instruction adds something from outside the loop.
@@ -63,7 +68,9 @@ impl<'f, 'a> Editor<'f, 'a> {
             remarks: Vec::new(),
             by_term: FxHashMap::default(),
             recurrences: vec![Vec::new(); flow.loops().len()],
+            freezes: FxHashMap::default(),
             nest: Rc::default(),
+            patience: 0,
             origins: vec![Origin::Unseen; listing.values],
             users: Groups::new(listing.values, &uses),
         }
@@ -75,7 +82,11 @@ impl<'f, 'a> Editor<'f, 'a> {
 
     /// The found columns of each fact.
     pub fn facts(&mut self, relation: Option<RelationId>, given: &[Cell]) -> SmallVec<[[Cell; MAX_FOUND]; 2]> {
-        let rows = self.analysis.within_budget(None, |analysis| analysis.facts(relation, given, false)).0;
+        if self.patience == 0 {
+            return SmallVec::new();
+        }
+        let (rows, sufficed) = self.analysis.within_budget(None, |analysis| analysis.facts(relation, given, false));
+        self.patience -= usize::from(!sufficed);
         rows.iter().map(|row| row.cells).collect()
     }
 
@@ -203,13 +214,20 @@ impl<'f, 'a> Editor<'f, 'a> {
                 && self.runs_before(other.place, place)
                 && self.loops_at(other.place).next().is_none_or(|id| self.loops_at(place).any(|own| own == id))
         };
-        // Two freezes of one value could differ.
-        let reach = if operation == Operation::Freeze { usize::MAX } else { MAX_TWINS };
-        let twin = self.edits.added.iter().enumerate().rev().take(reach).find(|other| is_twin(other.1));
-        Operand::New(twin.map(|twin| twin.0).unwrap_or_else(|| {
+        let count = self.edits.added.len();
+        let is_twin = |&index: &usize| self.edits.added.get(index).is_some_and(is_twin);
+        // Two freezes of one value could differ, so every earlier one is looked at.
+        let twin = match operation {
+            Operation::Freeze => self.freezes.get(&operands[0]).and_then(|all| all.iter().copied().rfind(is_twin)),
+            _ => (count.saturating_sub(MAX_TWINS)..count).rfind(is_twin),
+        };
+        if twin.is_none() {
+            if operation == Operation::Freeze {
+                self.freezes.entry(operands[0]).or_default().insert(count);
+            }
             self.edits.added.push(added);
-            self.edits.added.len() - 1
-        }))
+        }
+        Operand::New(twin.unwrap_or(count))
     }
 
     /// Adds an instruction without flags. Unless it compares, it has the type of its last operand, or of its pointer.

@@ -94,9 +94,9 @@ pub(super) struct Jump {
     pub like: Block,
 }
 
-/// How a debugger finds a value that is gone: `counter / divisor * scale + offset`, after `base` is taken from the
-/// counter.
-#[derive(Clone, Copy, Debug)]
+/// How a debugger finds a value that is gone: as the low bits of `(counter - base) / divisor * scale + offset`, plus the
+/// summands.
+#[derive(Clone, Debug)]
 pub struct Description {
     /// A counter that remains.
     pub counter: Operand,
@@ -106,8 +106,17 @@ pub struct Description {
     pub divisor: i64,
     /// The factor.
     pub scale: i64,
-    /// The summand.
+    /// The constant summand.
     pub offset: i64,
+    /// Invariants, each with its factor.
+    pub summands: Vec<(Operand, i64)>,
+}
+
+impl Description {
+    /// The counter itself.
+    pub fn of(counter: Operand) -> Self {
+        Description { counter, base: None, divisor: 1, scale: 1, offset: 0, summands: Vec::new() }
+    }
 }
 
 #[derive(Default)]
@@ -122,7 +131,7 @@ pub(super) struct Edits {
     /// an edit that rests on the facts of the function must leave them as they are.
     pub weakened: Map<Value, Weakened>,
     pub jumps: Map<Block, Jump>,
-    pub described: Map<Value, Description>,
+    pub described: Map<Value, Vec<Description>>,
     /// The loops that get a preheader.
     pub preheaders: Vec<Loop>,
     /// Values that other edits rely on as they are, and which therefore must not be replaced.

@@ -98,6 +98,8 @@ pub struct Listing {
     pub values: usize,
     /// The blocks that only unwinding enters, each with the instruction that must stay first in it.
     pub pads: FxHashMap<Block, Value>,
+    /// Whether it tells a debugger of any value.
+    pub has_debug_records: bool,
     /// The widths of the target's integer registers.
     pub native_widths: Vec<u32>,
 }

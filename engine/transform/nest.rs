@@ -15,6 +15,10 @@ const MAX_BEFORE: usize = 16;
 /// of the others there, and takes long to find that out.
 const MAX_SMALL_LOOP: usize = 48;
 
+/// The bound of a loop with more exits is asked for first, with the budget of its loop. Each question about a value
+/// would otherwise spend its own budget on that, in vain.
+const MANY_EXITS: usize = 16;
+
 /// An outermost loop with all that is inside it.
 #[derive(Default)]
 pub(super) struct Nest {
@@ -51,6 +55,9 @@ impl Editor<'_, '_> {
             }
         }
         for &id in loops {
+            if flow.exiting(id).len() > MANY_EXITS {
+                self.analysis.constant_max(id);
+            }
             if let (&[entry], true) = (flow.entries(id), self.counts(id)) {
                 let above = std::iter::successors(Some(entry), |&block| flow.immediate_dominator(block));
                 let before = above.flat_map(|block| function.instructions(block).rev()).take(MAX_BEFORE);
@@ -67,11 +74,10 @@ impl Editor<'_, '_> {
         let origin = match function.kind(value) {
             Kind::Phi if self.analysis.loop_headed_by(value).is_some() => {
                 let is_pointer = matches!(function.definition(value).ty, Type::Pointer { .. });
-                let is_small = || self.instructions(id).nth(MAX_SMALL_LOOP).is_none();
-                return ((!is_pointer && is_small()) || self.is_transparent(value)).then_some(Origin::Carried);
+                return ((!is_pointer && self.is_small(id)) || self.is_transparent(value)).then_some(Origin::Carried);
             }
             // The input of a phi may come later in the order.
-            Kind::Phi if used.len() > 1 => Origin::Carried,
+            Kind::Phi if used.len() > 1 && self.is_small(id) => Origin::Carried,
             Kind::Phi | Kind::Pure | Kind::Division | Kind::Call | Kind::Load if is_carried => Origin::Carried,
             Kind::Phi | Kind::Pure | Kind::Division if is_invariant() => Origin::Invariant,
             _ => return None,
@@ -89,6 +95,10 @@ impl Editor<'_, '_> {
             (_, width) => width.is_some(),
         };
         is_traced.then_some(origin)
+    }
+
+    fn is_small(&self, id: Loop) -> bool {
+        self.flow.blocks(id).len() <= MAX_SMALL_LOOP && self.instructions(id).nth(MAX_SMALL_LOOP).is_none()
     }
 
     /// Whether the value has a term that is more than its name.

@@ -8,8 +8,15 @@ use crate::engine::ir::{Block, Kind, Loop, Op, Value};
 impl<'f, 'a> Editor<'f, 'a> {
     /// The first place in `block` after its phis.
     pub(super) fn top_of(&self, block: Block) -> Place {
-        let is_free = |value: &Value| self.function.kind(*value) != Kind::Phi && !self.is_pad(*value);
-        Place::Before(self.function.instructions(block).find(is_free).unwrap_or(self.function.terminator(block)))
+        let is_free = |value| self.function.kind(value) != Kind::Phi && !self.is_pad(value);
+        let last = self.function.terminator(block);
+        // A block may have thousands of phis, each of which asks.
+        let (mut low, mut high) = (self.function.instructions(block).next().unwrap_or(last).0, last.0);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if is_free(Value(middle)) { (low, middle) } else { (middle + 1, high) };
+        }
+        Place::Before(Value(low))
     }
 
     /// Where code that stands in for `value` goes.

@@ -95,9 +95,9 @@ impl Plan {
         &self.edits.preheaders
     }
 
-    /// How a debugger can still find a value that is not kept.
-    pub fn description(&self, value: Value) -> Option<Description> {
-        self.edits.described.get(&value).copied()
+    /// The ways in which a debugger may still find a value that is not kept, the simplest first.
+    pub fn descriptions(&self, value: Value) -> &[Description] {
+        self.edits.described.get(&value).map_or(&[], Vec::as_slice)
     }
 }
 

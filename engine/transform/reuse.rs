@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::editor::Editor;
-use super::edits::{Place, Use, Weakened};
+use super::edits::{Operand, Place, Use, Weakened};
 use crate::engine::Scope;
 use crate::engine::ir::{Binary, Flags, Intrinsic, Loop, Op, Type, Value, poison_sources};
 use crate::engine::prover::Guard;
@@ -37,6 +37,10 @@ impl Editor<'_, '_> {
             if defined.insert(next) {
                 pending.extend(poison_sources(self.function.definition(next)));
                 pending.extend(self.comes_from(next));
+                // A long chain of equal values leads straight to its start.
+                if let Some(&Operand::Old(equal)) = self.edits.replaced.get(&next) {
+                    pending.push(equal);
+                }
             }
         }
         let scope = self.analysis.narrowed(scope, Guard::Defined(value));

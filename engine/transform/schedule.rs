@@ -10,6 +10,9 @@ use super::nest::Nest;
 use super::{Remark, Stage};
 use crate::engine::ir::{Groups, Loop};
 
+/// So many questions of one stage on one nest may run out of budget, and one more for each so many loops.
+const PATIENCE: usize = 8;
+
 /// How far a loop nest has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Progress {
@@ -106,6 +109,7 @@ impl Editor<'_, '_> {
     }
 
     fn run(&mut self, stage: Stage) {
+        self.patience = PATIENCE + self.loops().count() / PATIENCE;
         match stage {
             Stage::Preheaders => self.add_preheaders(),
             Stage::Reals => self.make_counters_whole(),
@@ -120,6 +124,9 @@ impl Editor<'_, '_> {
             Stage::Shadows => self.add_shadow_counters(),
             Stage::Reduce => self.reduce_strength(),
             Stage::Maxima => self.remove_maxima(),
+        }
+        if let (0, Some(id)) = (self.patience, self.loops().next()) {
+            self.missed(id, None, "is not looked at in full, since too many questions have spent their budgets");
         }
     }
 }

@@ -1,10 +1,31 @@
 //! Keeps debug records true when the values that they name are replaced or removed.
 
+use super::lexer::Token;
 use super::spell::type_name;
 use super::writer::Writer;
 use super::{Local, Span};
 use crate::engine::ir::Value;
 use crate::engine::transform::{Description, Operand, Operation};
+
+/// The operations whose low bits depend only on those of their operands, and the two that end an expression.
+const PLAIN_OPERATIONS: [&str; 8] =
+    ["constu", "consts", "plus", "plus_uconst", "minus", "mul", "stack_value", "LLVM_fragment"];
+
+/// The operations that compute a description from its operands, which are numbered in their order.
+fn operations(description: &Description) -> Vec<String> {
+    let Description { base, divisor, scale, offset, ref summands, .. } = *description;
+    let argument = |index: usize| format!("DW_OP_LLVM_arg, {index}");
+    let by = |number: i64, neutral, operation| {
+        (number != neutral).then(|| format!("DW_OP_consts, {}, DW_OP_{operation}", number as u64))
+    };
+    let mut steps = Vec::from_iter((base.is_some() || !summands.is_empty()).then(|| argument(0)));
+    steps.extend(base.map(|_| argument(1) + ", DW_OP_minus"));
+    steps.extend([by(divisor, 1, "div"), by(scale, 1, "mul"), by(offset, 0, "plus")].into_iter().flatten());
+    for (index, &(_, factor)) in (1 + usize::from(base.is_some())..).zip(summands) {
+        steps.extend([Some(argument(index)), by(factor, 1, "mul"), Some("DW_OP_plus".into())].into_iter().flatten());
+    }
+    steps
+}
 
 impl Writer<'_, '_> {
     /// Changes the records in `gap`, which lies between instructions.
@@ -35,37 +56,46 @@ impl Writer<'_, '_> {
             _ if self.exists(new) => Some((span.clone(), self.name(new))),
             // A debugger reads the low bits of a wider value.
             Operand::New(index) if self.plan.added(index).operation == Operation::Trunc => {
-                let counter = self.plan.added(index).operands[0];
-                self.described(
-                    value,
-                    span.clone(),
-                    Description { counter, base: None, divisor: 1, scale: 1, offset: 0 },
-                )
+                self.described(value, span.clone(), &Description::of(self.plan.added(index).operands[0]))
             }
             _ => None,
         };
-        let splice = splice.or_else(|| self.described(value, span.clone(), self.plan.description(value)?));
+        let splice = splice
+            .or_else(|| self.plan.descriptions(value).iter().find_map(|it| self.described(value, span.clone(), it)));
         let (span, text) = splice.unwrap_or((span, "poison".into()));
         self.splices.push((span, text.into()));
     }
 
-    /// The splice for a `#dbg_value` that names just `value`, with an empty expression.
-    fn described(&self, value: Value, name: Span, description: Description) -> Option<(Span, String)> {
-        let Description { counter, base, divisor, scale, offset } = description;
-        base.iter().chain([&counter]).all(|&operand| self.exists(operand)).then_some(())?;
+    /// The splice for a `#dbg_value` that names just `value`, with an expression that is empty or plain arithmetic.
+    fn described(&self, value: Value, name: Span, description: &Description) -> Option<(Span, String)> {
+        let summands = description.summands.iter().map(|summand| summand.0);
+        let operands: Vec<_> = std::iter::once(description.counter).chain(description.base).chain(summands).collect();
+        operands.iter().all(|&operand| self.exists(operand)).then_some(())?;
         let (text, ty) = (self.body.module.text, type_name(self.type_of(Operand::Old(value))) + " ");
         text[..name.start].strip_suffix(ty.as_bytes())?.strip_suffix(b"#dbg_value(")?;
         let mut lexer = self.body.module.lexer(name.end..text.len());
-        let [_, variable, _, keyword, _, close] = std::array::from_fn(|_| lexer.take());
-        (keyword == b"!DIExpression" && close == b")").then_some(())?;
-        let typed = |operand| format!("{} {}", type_name(self.type_of(operand)), self.name(operand));
-        let mut steps = Vec::from_iter(base.map(|_| "DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_minus".to_string()));
-        for (number, neutral, operation) in [(divisor, 1, "div"), (scale, 1, "mul"), (offset, 0, "plus")] {
-            steps.extend((number != neutral).then(|| format!("DW_OP_consts, {}, DW_OP_{operation}", number as u64)));
+        let [_, variable, _, keyword, _] = std::array::from_fn(|_| lexer.take());
+        (keyword == b"!DIExpression").then_some(())?;
+        let mut old = Vec::new();
+        while !lexer.eat(b')') {
+            let word = String::from_utf8_lossy(lexer.text());
+            let is_plain = word.strip_prefix("DW_OP_").is_some_and(|it| PLAIN_OPERATIONS.contains(&it));
+            (is_plain || lexer.token == Token::Number).then_some(())?;
+            old.push(word.into_owned());
+            lexer.advance();
+            lexer.eat(b',');
         }
-        steps.extend((!steps.is_empty()).then(|| "DW_OP_stack_value".into()));
-        let location = base.map_or(typed(counter), |base| format!("!DIArgList({}, {})", typed(counter), typed(base)));
-        let record = format!("{location}, {}, !DIExpression({})", String::from_utf8_lossy(variable), steps.join(", "));
+        let mut steps = operations(description);
+        if old.first().is_none_or(|first| first == "DW_OP_LLVM_fragment") {
+            steps.extend((!steps.is_empty()).then(|| "DW_OP_stack_value".into()));
+        } else if !old.iter().any(|word| word == "DW_OP_stack_value") {
+            return None;
+        }
+        let typed: Vec<_> =
+            operands.iter().map(|&it| format!("{} {}", type_name(self.type_of(it)), self.name(it))).collect();
+        let location = if let [only] = &typed[..] { only.clone() } else { format!("!DIArgList({})", typed.join(", ")) };
+        let expression = [steps, old].concat().join(", ");
+        let record = format!("{location}, {}, !DIExpression({expression})", String::from_utf8_lossy(variable));
         Some((name.start - ty.len()..lexer.previous_end, record))
     }
 }

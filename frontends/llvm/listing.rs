@@ -129,6 +129,7 @@ impl<'a> Body<'a> {
             mentions: Groups::new(values, &uses),
             values,
             pads: pads.filter_map(|value| Some((function.block_of(value)?, value))).collect(),
+            has_debug_records: self.has_word("#dbg_value"),
             native_widths: self.module.native_widths().to_vec(),
         }
     }

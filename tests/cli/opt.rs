@@ -1,7 +1,7 @@
 //! `backedge opt`.
 //!
 //! Each file of `transform/` gives its options on its second line. Comments above a function say what its result
-//! `has:` or `lacks:`, what the remarks on it must say (`says:`) or not (`silent:`), or that it is `unchanged`.
+//! `has:`, has `once:` or `lacks:`, what the remarks on it must say (`says:`) or not (`silent:`), or that it is `unchanged`.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -42,7 +42,8 @@ fn each_transformation_fires_and_spares_its_near_miss() {
             let wishes: Vec<_> = text[..old.span.start].lines().rev().map_while(|it| it.strip_prefix("; ")).collect();
             assert!(!wishes.is_empty(), "{name} of {path:?} expects nothing");
             let is_met = |wish: &&str| match wish.split_once(": ").unwrap_or((wish, "")) {
-                ("has", words) => body.contains(words),
+                ("has", words) => body.contains(&words.replace("\\n", "\n")),
+                ("once", words) => body.matches(words).count() == 1,
                 ("lacks", words) => !body.contains(words),
                 ("says", words) => remarks.iter().any(|remark| remark.contains(words)),
                 ("silent", words) => !remarks.iter().any(|remark| remark.contains(words)),
@@ -172,6 +173,15 @@ fn rules_decide() {
         folder.run("opt f.ll --passes indvars,lsr --no-default-rules").ok(),
         counting("f", "icmp ult i32 %next, 10")
     );
+}
+
+#[test]
+fn a_target_with_few_registers_gets_chains() {
+    let cases = std::fs::read_to_string(format!("{ROOT}/tests/cli/transform/reduce-x86.ll")).unwrap();
+    let rules = r#"(rules: [(name: "x86-registers", then: "(registers 1)")])"#;
+    let folder = Folder::new().with("f.ll", cases).with("few.ron", rules);
+    let run = folder.run("opt f.ll --passes lsr --target x86_64 --rules few.ron --remarks");
+    assert!(run.err.lines().any(|it| it.starts_with("@registers_suffice") && it.contains("link in a chain")), "{}", run.err);
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::engine::transform::edits::Place;
 
 impl Editor<'_, '_> {
     fn price(&mut self, relation: Option<RelationId>, given: &[i128]) -> Option<i128> {
+        (self.patience > 0).then_some(())?;
         let key = (relation, std::array::from_fn(|at| given.get(at).copied().unwrap_or(0)));
         *self.questions.prices.borrow_mut().entry(key).or_insert_with(|| {
             let cells: Vec<_> = given.iter().map(|&it| self.analysis.whole_number(it).0).collect();
@@ -21,7 +22,7 @@ impl Editor<'_, '_> {
     }
 
     /// The term, unless an instruction can hold it.
-    fn register_for(&mut self, term: Term) -> Option<Term> {
+    pub(super) fn register_for(&mut self, term: Term) -> Option<Term> {
         let Some(number) = self.analysis.as_constant(term) else { return Some(term) };
         let number = self.analysis.whole_number(number.signed());
         (!self.holds(self.questions.immediate, &[number.0])).then_some(term)

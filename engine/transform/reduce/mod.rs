@@ -3,6 +3,7 @@
 //! It collects what the loop needs of its counters, proposes counters from the normal forms of those terms, prices
 //! each need on each counter by the target's rules, searches for the cheapest set, and rewrites the needs on it.
 
+mod describe;
 mod formulas;
 mod needs;
 mod rewrite;

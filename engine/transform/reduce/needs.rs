@@ -108,7 +108,9 @@ impl Editor<'_, '_> {
                     let Some(candidate) = self.candidate(id, term, self.root(value).map(|_| value)) else { continue };
                     // Values that differ by a constant share the counter of the first.
                     let family = (self.split_constant(term).0, self.root(value));
-                    if own.entry(family).or_insert(candidate).term != term && bytes.is_none() && is_inside {
+                    let first = own.entry(family).or_insert(candidate).term;
+                    let gap = self.analysis.plus_times(term, -1, first);
+                    if first != term && is_inside && (bytes.is_none() || self.register_for(gap).is_some()) {
                         others.push(candidate);
                     }
                     steps.push(candidate.step);

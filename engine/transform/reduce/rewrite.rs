@@ -9,15 +9,15 @@ use crate::engine::Term;
 use crate::engine::int::{Int, Sign};
 use crate::engine::ir::{Block, Loop, Op, Predicate, Type, Value};
 use crate::engine::transform::editor::Editor;
-use crate::engine::transform::edits::{Description, Map, Operand, Operation, Place};
+use crate::engine::transform::edits::{Map, Operand, Operation, Place};
 use crate::engine::transform::reuse::Demand;
 
 /// A counter that has been added.
 #[derive(Clone, Copy)]
-struct Made {
-    candidate: Candidate,
-    start: Operand,
-    phi: Operand,
+pub(super) struct Made {
+    pub candidate: Candidate,
+    pub start: Operand,
+    pub phi: Operand,
     next: Operand,
 }
 
@@ -106,9 +106,8 @@ impl Editor<'_, '_> {
                 (Need::Test { .. }, Source::Chain(_)) => return None,
             }
         }
-        for (&value, &term) in affine {
-            let description = made.values().find_map(|&counter| self.describe(id, term, counter));
-            self.edits.described.extend(description.map(|description| (value, description)));
+        if self.listing.has_debug_records {
+            self.describe(id, affine, &Vec::from_iter(made.into_values()));
         }
         self.did(id, None, "has new counters, the cheapest for the target");
         Some(())
@@ -179,32 +178,5 @@ impl Editor<'_, '_> {
     fn is_only_distance(&mut self, counter: Made, distance: Term) -> bool {
         let limit = self.analysis.plus_times(counter.candidate.start, 1, distance);
         self.analysis.as_constant(limit).is_some_and(Int::is_zero)
-    }
-
-    fn describe(&mut self, id: Loop, term: Term, counter: Made) -> Option<Description> {
-        let small = |number: Int| i64::try_from(number.signed()).ok();
-        if let Some((factor, rest)) = self.as_multiple(id, term, counter.candidate.term)
-            && let Some(rest) = self.analysis.as_constant(rest)
-        {
-            return Some(Description {
-                counter: counter.phi,
-                base: None,
-                divisor: 1,
-                scale: small(factor)?,
-                offset: small(rest)?,
-            });
-        }
-        let (start, step) = self.analysis.start_and_step(id, term)?;
-        let [offset, scale, divisor] =
-            [start, step, counter.candidate.step].map(|it| small(self.analysis.as_constant(it)?));
-        // A debugger computes in 64 bits, where a narrower counter would not wrap as it does.
-        (self.analysis.width(counter.candidate.term) == 64).then_some(())?;
-        Some(Description {
-            counter: counter.phi,
-            base: Some(counter.start),
-            divisor: divisor?,
-            scale: scale?,
-            offset: offset?,
-        })
     }
 }

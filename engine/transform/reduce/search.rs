@@ -9,58 +9,84 @@ const MAX_WORK: usize = 4_000_000;
 /// Whether each candidate may be used.
 type Allowed = Vec<bool>;
 
+/// A formula for each need, and what is used in choosing them.
+#[derive(Clone, Default)]
+struct Choice<'p> {
+    cost: i128,
+    formulas: Vec<&'p Formula>,
+    invariants: Vec<Term>,
+    /// For each candidate that is used, the most that an access saves of its step.
+    savings: Vec<Option<i128>>,
+}
+
 impl Problem {
     /// A formula for each need. The search starts from all candidates and from the best single one, and takes the
     /// best step of adding, dropping or swapping one until none helps.
     pub(super) fn solve(&self) -> Option<Vec<Formula>> {
         let count = self.steps.len();
         let mut tries = MAX_WORK / self.formulas.iter().map(Vec::len).sum::<usize>().max(1);
-        let singles = (0..count).map(|only| (0..count).map(|index| index == only).collect::<Allowed>());
-        let single = singles.filter_map(|allowed| self.assign(&allowed)).min_by_key(|it| it.0);
-        let starts = single.into_iter().chain(self.assign(&vec![true; count]));
-        starts.map(|start| self.improve(start, &mut tries)).min_by_key(|it| it.0).map(|best| best.1)
+        let single = self.best(&vec![false; count], (0..count).map(|only| (only, only)));
+        let mut all = Choice::default();
+        let starts = single.into_iter().chain(self.assign(&vec![true; count], &mut all).map(|()| all));
+        let best = starts.map(|start| self.improve(start, &mut tries)).min_by_key(|choice| choice.cost)?;
+        Some(best.formulas.into_iter().copied().collect())
     }
 
-    fn improve(&self, mut best: (i128, Vec<Formula>), tries: &mut usize) -> (i128, Vec<Formula>) {
+    fn improve<'p>(&'p self, mut best: Choice<'p>, tries: &mut usize) -> Choice<'p> {
         let count = self.steps.len();
         loop {
-            let used: Allowed = (0..count).map(|at| best.1.iter().any(|it| it.source == Source::Counter(at))).collect();
+            let used: Allowed = best.savings.iter().map(Option::is_some).collect();
             let swaps = (0..count).filter(|&old| used[old]).flat_map(|old| (0..count).map(move |new| (old, new)));
             let steps = (0..count).map(|at| (at, at)).chain(swaps.filter(|&(_, new)| !used[new]));
-            let tried = steps.take(*tries).filter_map(|(first, second)| {
-                *tries -= 1;
-                let mut allowed = used.clone();
-                (allowed[first], allowed[second]) = (!used[first], !used[second]);
-                self.assign(&allowed)
-            });
-            match tried.min_by_key(|it| it.0) {
-                Some(better) if better.0 < best.0 => best = better,
+            match self.best(&used, steps.take(*tries).inspect(|_| *tries -= 1)) {
+                Some(better) if better.cost < best.cost => best = better,
                 _ => return best,
             }
         }
     }
 
-    /// Gives each need in turn the formula that adds the least to the cost, which is returned too.
-    fn assign(&self, allowed: &[bool]) -> Option<(i128, Vec<Formula>)> {
-        let (mut invariants, mut savings) = (Vec::<Term>::new(), vec![None::<i128>; allowed.len()]);
-        let (mut total, mut registers, mut chosen) = (0, 0, Vec::new());
+    /// The cheapest choice among those that differ from `used` in a pair of candidates, which may be one twice.
+    fn best(&self, used: &[bool], steps: impl Iterator<Item = (usize, usize)>) -> Option<Choice<'_>> {
+        let (mut allowed, mut trial, mut best) = (used.to_vec(), Choice::default(), None::<Choice>);
+        for (first, second) in steps {
+            (allowed[first], allowed[second]) = (!used[first], !used[second]);
+            if self.assign(&allowed, &mut trial).is_some() && best.as_ref().is_none_or(|best| trial.cost < best.cost) {
+                best = Some(trial.clone());
+            }
+            (allowed[first], allowed[second]) = (used[first], used[second]);
+        }
+        best
+    }
+
+    /// Gives each need in turn the formula that adds the least to the cost.
+    fn assign<'p>(&'p self, allowed: &[bool], choice: &mut Choice<'p>) -> Option<()> {
+        let Choice { cost: total, formulas: chosen, invariants, savings } = choice;
+        chosen.clear();
+        invariants.clear();
+        savings.clear();
+        savings.resize(allowed.len(), None);
+        let mut registers = 0;
+        *total = 0;
         for formulas in &self.formulas {
-            let is_new = |register: Option<Term>| usize::from(register.is_some_and(|it| !invariants.contains(&it)));
-            let price = |formula: &Formula| {
-                let saving = match formula.source {
-                    Source::Counter(at) if !allowed[at] => return None,
-                    Source::Counter(at) => (formula.saving - savings[at].unwrap_or(0)).max(0),
-                    Source::Chain(_) => 0,
+            let mut cheapest = None;
+            for formula in formulas {
+                let (saving, opens) = match formula.source {
+                    Source::Counter(at) if !allowed[at] => continue,
+                    Source::Counter(at) => ((formula.saving - savings[at].unwrap_or(0)).max(0), savings[at].is_none()),
+                    Source::Chain(_) => (0, false),
                 };
-                let opens = matches!(formula.source, Source::Counter(at) if savings[at].is_none());
+                let is_new = formula.register.is_some_and(|it| !invariants.contains(&it));
                 let cost = formula.cost - saving;
-                Some((cost + self.register_costs[registers + is_new(formula.register)], opens, cost, *formula))
-            };
-            let (_, _, cost, formula) = formulas.iter().filter_map(price).min_by_key(|it| (it.0, it.1))?;
+                let rank = (cost + self.register_costs[registers + usize::from(is_new)], opens);
+                if cheapest.is_none_or(|(least, _, _)| rank < least) {
+                    cheapest = Some((rank, cost, formula));
+                }
+            }
+            let (_, cost, formula) = cheapest?;
             let mut held = [formula.register, None];
             if let Source::Counter(at) = formula.source {
                 if savings[at].is_none() {
-                    (total, registers, held[1]) = (total + self.steps[at].0, registers + 1, self.steps[at].1);
+                    (*total, registers, held[1]) = (*total + self.steps[at].0, registers + 1, self.steps[at].1);
                 }
                 savings[at] = savings[at].max(Some(formula.saving));
             }
@@ -70,9 +96,10 @@ impl Problem {
                     registers += 1;
                 }
             }
-            total += cost;
+            *total += cost;
             chosen.push(formula);
         }
-        Some((total + self.register_costs[registers], chosen))
+        *total += self.register_costs[registers];
+        Some(())
     }
 }

@@ -28,6 +28,25 @@ done:
   ret void
 }
 
+; has: !DIArgList(ptr %counter.3, ptr %iv.2, i64 %n)
+; has: DW_OP_LLVM_arg, 2, DW_OP_plus, DW_OP_constu, 1, DW_OP_minus, DW_OP_stack_value
+; has: #dbg_value(i64 poison, !8, !DIExpression(DW_OP_constu, 1, DW_OP_shr
+define void @from_any_start(ptr noundef %p, i64 noundef %n) !dbg !7 {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %n, %entry ], [ %next, %loop ]
+  #dbg_value(i64 %i, !8, !DIExpression(DW_OP_constu, 1, DW_OP_minus, DW_OP_stack_value), !9)
+  %to = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 0, ptr %to
+  #dbg_value(i64 %i, !8, !DIExpression(DW_OP_constu, 1, DW_OP_shr, DW_OP_stack_value), !9)
+  %next = add i64 %i, 1
+  %more = call i1 @ask(), !dbg !9
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
@@ -37,3 +56,6 @@ done:
 !4 = !DILocalVariable(name: "i", scope: !3)
 !5 = !DILocalVariable(name: "x", scope: !3)
 !6 = !DILocation(line: 1, scope: !3)
+!7 = distinct !DISubprogram(name: "from_any_start", file: !1, spFlags: DISPFlagDefinition, unit: !0)
+!8 = !DILocalVariable(name: "i", scope: !7)
+!9 = !DILocation(line: 2, scope: !7)

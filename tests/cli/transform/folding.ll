@@ -274,3 +274,72 @@ body:
 done:
   ret void
 }
+
+; lacks: late:
+define void @other_exit_is_first(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %early = icmp eq i32 %i, %n
+  br i1 %early, label %done, label %latch
+latch:
+  call void @use(i32 %i)
+  %next = add i32 %i, 1
+  %more = icmp ne i32 %i, %n
+  br i1 %more, label %loop, label %late
+late:
+  call void @use(i32 -1)
+  br label %done
+done:
+  ret void
+}
+
+; has: late:
+define void @either_exit_is_first(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %early = icmp eq i32 %i, 7
+  br i1 %early, label %done, label %latch
+latch:
+  call void @use(i32 %i)
+  %next = add i32 %i, 1
+  %more = icmp ne i32 %i, %n
+  br i1 %more, label %loop, label %late
+late:
+  call void @use(i32 -1)
+  br label %done
+done:
+  ret void
+}
+
+; lacks: phi
+; has: @use64(i64 0)
+define void @one_round() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @use64(i64 %i)
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 1
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; has: phi
+define void @two_rounds() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @use64(i64 %i)
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

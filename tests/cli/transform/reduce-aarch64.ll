@@ -25,3 +25,42 @@ loop:
 done:
   ret void
 }
+
+; lacks: phi ptr
+define void @conditional_accesses(ptr noundef %p, ptr noundef %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %wanted = call i1 @ask()
+  br i1 %wanted, label %access, label %latch
+access:
+  %to = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %to
+  %other = getelementptr i32, ptr %q, i64 %i
+  store i32 0, ptr %other
+  br label %latch
+latch:
+  %next = add i64 %i, 1
+  %more = call i1 @ask()
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; has: ret ptr %iv.
+; has: store i32 0, ptr %counter.
+define ptr @after_the_step(ptr noundef %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %to = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %to
+  %next = add i64 %i, 1
+  %end = getelementptr i32, ptr %p, i64 %next
+  %more = call i1 @ask()
+  br i1 %more, label %loop, label %done
+done:
+  ret ptr %end
+}

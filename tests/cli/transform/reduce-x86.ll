@@ -135,3 +135,32 @@ loop:
 done:
   ret void
 }
+
+; silent: link in a chain
+define void @registers_suffice(ptr noundef %p, i64 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %row0 = mul i64 %n, 0
+  %k0 = add i64 %row0, %i
+  %to0 = getelementptr i8, ptr %p, i64 %k0
+  store i8 0, ptr %to0
+  %row1 = mul i64 %n, 1
+  %k1 = add i64 %row1, %i
+  %to1 = getelementptr i8, ptr %p, i64 %k1
+  store i8 0, ptr %to1
+  %row2 = mul i64 %n, 2
+  %k2 = add i64 %row2, %i
+  %to2 = getelementptr i8, ptr %p, i64 %k2
+  store i8 0, ptr %to2
+  %row3 = mul i64 %n, 3
+  %k3 = add i64 %row3, %i
+  %to3 = getelementptr i8, ptr %p, i64 %k3
+  store i8 0, ptr %to3
+  %next = add i64 %i, 1
+  %more = call i1 @ask()
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
