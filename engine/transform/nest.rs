@@ -4,6 +4,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::editor::Editor;
 use crate::engine::ir::{Kind, Loop, Op, Type, Value};
 use crate::engine::terms::Head;
@@ -18,6 +20,9 @@ const MAX_SMALL_LOOP: usize = 48;
 /// The bound of a loop with more exits is asked for first, with the budget of its loop. Each question about a value
 /// would otherwise spend its own budget on that, in vain.
 const MANY_EXITS: usize = 16;
+
+/// Nothing is traced in a loop after so many exits with traced tests. Each is a guard in every proof about the next.
+const MAX_EXITS: usize = 64;
 
 /// An outermost loop with all that is inside it.
 #[derive(Default)]
@@ -44,8 +49,13 @@ impl Editor<'_, '_> {
     /// Traces the values of the nest of `loops`.
     pub(super) fn survey(&mut self, loops: &[Loop]) -> Rc<Nest> {
         let (function, flow, mut traced) = (self.function, self.flow, Vec::new());
+        let mut traced_exits = FxHashMap::<Loop, usize>::default();
         for &block in flow.blocks(loops[0]) {
             let id = flow.loop_of(block).unwrap_or(loops[0]);
+            let exits = traced_exits.entry(id).or_default();
+            if *exits == MAX_EXITS {
+                continue;
+            }
             for value in function.instructions(block) {
                 if let Some(origin) = self.origin(id, value) {
                     self.index(value);
@@ -53,6 +63,9 @@ impl Editor<'_, '_> {
                     traced.push((id, value));
                 }
             }
+            let tested = &self.listing.mentions[function.terminator(block).index()];
+            let leaves = function.successors(block).iter().any(|&to| !flow.contains(id, to));
+            *exits += usize::from(leaves && tested.iter().any(|&test| self.is_traced(test)));
         }
         for &id in loops {
             if flow.exiting(id).len() > MANY_EXITS {

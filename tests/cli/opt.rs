@@ -181,7 +181,11 @@ fn a_target_with_few_registers_gets_chains() {
     let rules = r#"(rules: [(name: "x86-registers", then: "(registers 1)")])"#;
     let folder = Folder::new().with("f.ll", cases).with("few.ron", rules);
     let run = folder.run("opt f.ll --passes lsr --target x86_64 --rules few.ron --remarks");
-    assert!(run.err.lines().any(|it| it.starts_with("@registers_suffice") && it.contains("link in a chain")), "{}", run.err);
+    assert!(
+        run.err.lines().any(|it| it.starts_with("@registers_suffice") && it.contains("link in a chain")),
+        "{}",
+        run.err
+    );
 }
 
 #[test]

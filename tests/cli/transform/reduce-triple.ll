@@ -6,7 +6,7 @@ target triple = "riscv64-unknown-linux-gnu"
 declare void @use64(i64)
 declare i1 @ask()
 
-; once: phi
+; once: phi ptr [ %p,
 ; has: i64 2047
 define void @near_fields(ptr noundef %p) {
 entry:
@@ -26,8 +26,8 @@ done:
   ret void
 }
 
-; once: i64 2048
-; has: %counter.3 = phi
+; has: phi ptr [ %iv.1,
+; has: ptr %counter.2, i64 -2048
 define void @far_fields(ptr noundef %p) {
 entry:
   br label %loop
