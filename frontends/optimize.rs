@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
-use std::thread::{self, Scope, ScopedJoinHandle};
+use std::thread;
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;
@@ -88,15 +88,7 @@ pub fn optimize(unit: &Unit, passes: &[Pass], rules: &RuleSet, settings: Setting
     let jobs = settings.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let optimizer =
         Optimizer { rules, passes, jobs, has_remarks: settings.remarks, keeps_labels: has(b"blockaddress") };
-    thread::scope(|scope| spawn(scope, || optimizer.run(unit))?.join().expect("panics are contained"))
-}
-
-fn spawn<'s, T: Send + 's>(
-    scope: &'s Scope<'s, '_>,
-    work: impl FnOnce() -> T + Send + 's,
-) -> Result<ScopedJoinHandle<'s, T>, Diagnostic> {
-    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-    thread.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))
+    stacker::grow(STACK_BYTES, || optimizer.run(unit))
 }
 
 impl Optimizer<'_> {
@@ -149,10 +141,11 @@ impl Optimizer<'_> {
                 Some((index, outcome.and_then(|read| read.map_err(diagnose)).err()?))
             })
         };
+        let work = || drain(&mut self.transformer().ok()?);
         thread::scope(|scope| {
-            let others = (1..threads)
-                .map(|_| spawn(scope, || drain(&mut self.transformer().ok()?)))
-                .collect::<Result<Vec<_>, _>>()?;
+            // Where a thread cannot be started, the others do its share.
+            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
             let own = drain(own);
             let errors = others.into_iter().filter_map(|other| other.join().expect("panics are contained")).chain(own);
             errors.min_by_key(|error| error.0).map_or(Ok(()), |error| Err(error.1))

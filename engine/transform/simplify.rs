@@ -25,16 +25,18 @@ impl Editor<'_, '_> {
     }
 
     fn simplify_value(&mut self, id: Loop, value: Value) -> Option<()> {
+        let own = self.term(value)?;
+        let has_twin = matches!(self.analysis.terms.head(own), Head::Leaf(_) | Head::Constant)
+            || self.by_term.get(&own).is_none_or(|values| values[..] != [value]);
+        // An address has no simpler form but another value.
+        (has_twin || matches!(self.function.definition(value).ty, Type::Int(_))).then_some(())?;
         let facts = self.facts(self.questions.replacement, &[value.0]);
         let mut options: Vec<_> = facts.iter().filter_map(|it| Some((self.number(it[1])?, Term(it[0])))).collect();
         if self.function.kind(value) == Kind::Phi && self.function.definition(value).operands.len() == 1 {
             // Such a phi costs nothing, and LLVM's loop passes would put it back.
             options.retain(|option| self.analysis.as_constant(option.1).is_some());
         }
-        let is_alone = |term| self.by_term.get(&term).is_some_and(|values| values[..] == [value]);
-        let is_composite =
-            |term| matches!(self.analysis.terms.head(term), Head::Sum | Head::Apply(_) | Head::Round(..));
-        options.retain(|&(budget, term)| budget > 0 || !is_alone(term) || !is_composite(term));
+        options.retain(|&(budget, term)| budget > 0 || term != own || has_twin);
         options.sort_by_key(|&(budget, term)| (self.analysis.as_constant(term).is_none(), budget));
         let new = options.into_iter().find_map(|(budget, term)| self.recompute(value, term, budget, false))?;
         let text = if matches!(new, Operand::Int(_)) { "is a constant" } else { "has a simpler form" };

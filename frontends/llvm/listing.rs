@@ -76,7 +76,13 @@ impl<'a> Body<'a> {
         start..self.span(instruction).map_or(start, |span| span.end)
     }
 
-    pub(super) fn has_word(&self, word: &str) -> bool {
+    /// Whether a call may take a value as metadata, and not just a numbered node or a string.
+    pub(super) fn has_debug_calls(&self) -> bool {
+        let (text, word) = (&self.module.text[self.place().body.clone()], b"metadata");
+        memmem::find_iter(text, word).any(|at| !matches!(text[at + word.len()..], [b' ', b'!', b'0'..=b'9' | b'"', ..]))
+    }
+
+    fn has_word(&self, word: &str) -> bool {
         memmem::find(&self.module.text[self.place().body.clone()], word.as_bytes()).is_some()
     }
 
@@ -116,7 +122,7 @@ impl<'a> Body<'a> {
                 uses.push((user, used));
             }
         };
-        if self.has_word("metadata") || self.has_word("blockaddress") {
+        if self.has_debug_calls() || self.has_word("blockaddress") {
             for user in function.blocks().flat_map(|block| function.instructions(block)) {
                 let mentions = self.mentions(self.operand_text(user)).into_iter();
                 mentions.filter(|mention| !mention.is_debug).for_each(|mention| note(user.0, mention.local));

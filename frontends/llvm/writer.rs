@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
     /// The body after `plan`. If `keeps_labels`, a dead block is emptied, since a `blockaddress` may name it.
     pub fn rewritten(&self, function: &Function<'a>, flow: &Flow, plan: &Plan, keeps_labels: bool) -> Rewritten {
         let (names, edge_names, starts, splices, callees) = Default::default();
-        let has_debug_calls = self.has_word("metadata");
+        let has_debug_calls = self.has_debug_calls();
         let mut writer = Writer {
             body: self,
             function,
