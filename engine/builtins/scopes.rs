@@ -5,6 +5,7 @@ use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::ir::{Block, Loop, Value};
 use crate::engine::prover::{Guard, Number, NumberId, Scope};
+use crate::engine::range::Range;
 use crate::engine::terms::{Head, Term};
 
 impl Analysis<'_, '_> {
@@ -153,7 +154,7 @@ builtins! { this;
     /// In the scope, the term is a multiple of the constant, both read as unsigned.
     test Analysis "multiple"(scope: Scope, term: Term, constant: Term) {
         let constant = this.terms.value(constant)?.unsigned();
-        let is_aligned = constant.is_power_of_two() && constant.ilog2() <= this.range(scope, term).zeros().into();
-        is_aligned || this.divisor(scope, term).checked_rem(constant)? == 0
+        let aligns = |range: Range| constant.is_power_of_two() && constant.ilog2() <= range.zeros().into();
+        aligns(this.terms[term].range) || aligns(this.range(scope, term)) || this.divisor(scope, term).checked_rem(constant)? == 0
     }
 }

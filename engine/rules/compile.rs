@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::error::Checked;
 use super::operators::Spelling;
-use super::plan::{Combine, Expr, Fold, Plan, REGISTERS, Register, Registers, Start, Step};
+use super::plan::{Combine, Expr, Fold, MAX_GIVEN, Plan, REGISTERS, Register, Registers, Start, Step};
 use super::syntax::Sexp;
-use super::{RelationId, RuleError, RuleSet, Type, Variable};
+use super::{Place, RelationId, RuleError, RuleSet, Type, Variable};
 use crate::engine::builtins::{self, Usage};
 use crate::engine::int::Sign;
 
@@ -29,7 +29,7 @@ impl<'r> Compiler<'r> {
         Compiler {
             rules,
             variables: Vec::with_capacity(8),
-            steps: Vec::new(),
+            steps: Vec::with_capacity(8),
             assumes: false,
             in_rewrite,
             next_register: 0,
@@ -47,7 +47,8 @@ impl<'r> Compiler<'r> {
     }
 
     pub(super) fn bound(&self, name: &str) -> Option<&Variable> {
-        self.variables.iter().find(|variable| variable.name.place.text() == name)
+        let is_named = |place: &Place| place.span.len() == name.len() && place.text() == name;
+        self.variables.iter().find(|variable| is_named(&variable.name.place))
     }
 
     /// Whether `sexp` can be computed from what is bound so far.
@@ -221,6 +222,15 @@ impl<'r> Compiler<'r> {
                 let computed_first = self.is_known(left) && (!self.is_known(right) || Self::lacks_width(right));
                 let (pattern, value) = if computed_first { (right, left) } else { (left, right) };
                 let (computed, ty) = self.expression(value, None, None)?;
+                if let (Some(("rec" | "affine", _)), Expr::Sum(_, parts)) = (pattern.call(), &computed)
+                    && parts.len() <= MAX_GIVEN
+                    && !self.is_known(pattern)
+                {
+                    // Most such sums are no recurrence, and need not be added to the e-graph to see that.
+                    self.steps.extend(
+                        parts.iter().map(|part| part.1.register()).collect::<Option<_>>().map(Step::SomeRecurs),
+                    );
+                }
                 let subject = self.in_register(computed, value)?;
                 return self.pattern(pattern, ty, subject);
             }

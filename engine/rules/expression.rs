@@ -1,5 +1,7 @@
 //! Checks and compiles expressions: what a rule computes from variables that are bound.
 
+use smallvec::SmallVec;
+
 use super::compile::Compiler;
 use super::error::Checked;
 use super::operators::{SPELLINGS, Spelling};
@@ -94,6 +96,9 @@ impl Compiler<'_> {
 
     fn word(&self, sexp: &Sexp, expected: Option<Type>, width: Option<&Expr>) -> Checked<(Expr, Type)> {
         let word = sexp.place.text();
+        if let Some(variable) = self.bound(word) {
+            return Ok((Expr::Register(variable.register), variable.ty));
+        }
         if let Some(value) = sexp.literal() {
             return match (expected, width) {
                 (Some(Type::Width), _) if (1..=MAX_WIDTH.into()).contains(&value) => {
@@ -105,9 +110,6 @@ impl Compiler<'_> {
                     .help(format!("write `(sized {value} WIDTH)`"))),
                 _ => Ok((Expr::NumberSum(value, Vec::new()), Type::Number)),
             };
-        }
-        if let Some(variable) = self.bound(word) {
-            return Ok((Expr::Register(variable.register), variable.ty));
         }
         if word.starts_with('?') || word == "_" {
             let error = RuleError::at(&sexp.place, format!("`{word}` is not bound here"));
@@ -169,16 +171,18 @@ impl Compiler<'_> {
         ty: Type,
         width: Option<&Expr>,
     ) -> Checked<Vec<Expr>> {
-        self.typed(operands.map(|operand| (operand, ty)).collect(), width)
+        self.typed(operands.map(|operand| (operand, ty)), width)
     }
 
     pub(super) fn arguments(&self, arguments: &[Sexp], types: &[Type], width: Option<Expr>) -> Checked<Vec<Expr>> {
-        self.typed(arguments.iter().zip(types.iter().copied()).collect(), width.as_ref())
+        self.typed(arguments.iter().zip(types.iter().copied()), width.as_ref())
     }
 
     /// Compiles neighbours. Literals among them take the width of the first term that has one.
-    fn typed(&self, operands: Vec<(&Sexp, Type)>, width: Option<&Expr>) -> Checked<Vec<Expr>> {
-        let waits = |&(operand, ty): &(&Sexp, Type)| ty == Type::Term && Self::lacks_width(operand);
+    fn typed<'s>(&self, operands: impl Iterator<Item = (&'s Sexp, Type)>, width: Option<&Expr>) -> Checked<Vec<Expr>> {
+        let operands: SmallVec<[_; 8]> =
+            operands.map(|(operand, ty)| (operand, ty, ty == Type::Term && Self::lacks_width(operand))).collect();
+        let waits = |operand: &(&Sexp, Type, bool)| operand.2;
         let mut values = Vec::with_capacity(operands.len());
         for operand in &operands {
             values.push(if waits(operand) {
@@ -255,7 +259,7 @@ impl Compiler<'_> {
         }
         Self::expect_arguments(call, builtin.given.len(), || builtin.given.iter().map(|column| column.0))?;
         let operands = call.items[1..].iter().zip(builtin.given.iter().map(|column| column.1));
-        let mut arguments = self.typed(operands.collect(), width)?;
+        let mut arguments = self.typed(operands, width)?;
         let value = if name == "width" { width_of(&arguments.remove(0)) } else { Expr::Call(builtin, arguments) };
         Ok((value, builtin.finds[0].1))
     }

@@ -72,6 +72,13 @@ pub(crate) enum Expr {
     Call(&'static Builtin, Vec<Expr>),
 }
 
+impl Expr {
+    /// The register, if the expression is nothing else.
+    pub(super) fn register(&self) -> Option<Register> {
+        if let Expr::Register(register) = *self { Some(register) } else { None }
+    }
+}
+
 /// A way to take a term apart.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum View {
@@ -131,6 +138,8 @@ pub(crate) enum Step {
     IsConstant {
         subject: Register,
     },
+    /// One of the terms counts rounds, as it must for their sum to be a recurrence.
+    SomeRecurs(Registers),
     /// `rest` has at least `by` fewer summands than `subject`.
     Shorter {
         rest: Register,
@@ -173,9 +182,8 @@ pub(crate) enum Step {
 impl Step {
     /// The step that puts `value` in a register.
     pub(super) fn set(out: Register, value: Expr) -> Step {
-        let register = |argument: &Expr| if let Expr::Register(register) = *argument { Some(register) } else { None };
         match value {
-            Expr::Call(builtin, ref arguments) if let Some(given) = arguments.iter().map(register).collect() => {
+            Expr::Call(builtin, ref arguments) if let Some(given) = arguments.iter().map(Expr::register).collect() => {
                 Step::Base { given, out, run: builtin.run, builtin }
             }
             _ => Step::Set { out, value: value.into() },

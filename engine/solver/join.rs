@@ -4,7 +4,7 @@
 //! register is written once on the way to a solution, so going back undoes nothing. At such a premise the partial
 //! solutions wait, and all of them are joined at once with the facts of the goals that they name.
 
-use datafrog::{Relation, RelationLeaper};
+use datafrog::Relation;
 
 use super::{Frame, Goal, Table};
 use crate::engine::Analysis;
@@ -79,7 +79,7 @@ impl Analysis<'_, '_> {
             let (tables, mut size) = (&mut self.tables, 0u32);
             tables.keyed.elements.clear();
             for (waiting, index) in tables.waiting[start..].iter().zip(start as u32..) {
-                tables.keyed.elements.push((index, waiting.table.start));
+                tables.keyed.elements.push((waiting.table.start, index));
                 size = size.saturating_add(waiting.table.length);
             }
             if size > MAX_JOINED {
@@ -87,8 +87,8 @@ impl Analysis<'_, '_> {
                 break;
             }
             start = tables.waiting.len();
-            let facts = tables.rows.extend_with(|&(_, table): &(u32, u32)| table);
-            for &(index, row) in Relation::from_leapjoin(&tables.keyed, facts, |&(index, _), &row| (index, row)).iter()
+            tables.keyed.elements.sort_unstable();
+            for &(index, row) in Relation::from_join(&tables.keyed, &tables.rows, |_, &index, &row| (index, row)).iter()
             {
                 *frame = self.tables.waiting[index as usize].frame;
                 if self.trace.is_some() {
@@ -209,6 +209,7 @@ impl Analysis<'_, '_> {
                 .value(Term(frame[*subject]))
                 .is_some_and(|found| found == Int::new(*value as u128, found.width())),
             Step::IsConstant { subject } => self.terms.head(Term(frame[*subject])) == Head::Constant,
+            Step::SomeRecurs(terms) => terms.iter().any(|&term| self.terms[Term(frame[term])].recurs),
             Step::Shorter { rest, subject, by } => {
                 self.terms.summands(Term(frame[*rest])) + by <= self.terms.summands(Term(frame[*subject]))
             }

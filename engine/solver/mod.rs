@@ -91,7 +91,7 @@ pub(crate) struct Tables {
     waiting: Vec<Waiting>,
     /// Solutions of the plans that are running.
     frames: Vec<Frame>,
-    /// The left side of the latest join: the position of each partial solution, and the table that it names.
+    /// The left side of the latest join: the table that each partial solution names, and its position.
     keyed: Relation<(u32, u32)>,
 }
 

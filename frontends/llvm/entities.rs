@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use memchr::{memchr2, memchr3};
 use rustc_hash::FxHashMap;
 
-use super::bytes::{decimal, past_blanks, past_string_or_comment, run_end};
+use super::bytes::{decimal, decimal_at, name_end, past_blanks, past_string_or_comment, run_end};
 use super::data_layout::DataLayout;
 use super::error::excerpt;
 use super::lexer::{Lexer, Token};
@@ -123,8 +123,32 @@ impl<'t> Finder<'t> {
                 self.lexer.advance();
                 self.skip_to_next_entity().map(drop)
             }
+            (Token::Metadata, _) if self.printed_nodes() => Ok(()),
             (Token::Local | Token::Global | Token::Comdat | Token::Metadata, _) => self.assignment(),
             _ => Err(self.lexer.expected("a function, a global, a type, attributes or metadata")),
+        }
+    }
+
+    /// Passes over a run of lines that each hold one numbered node, but for the last of them, which may go on. Debug
+    /// information is mostly such lines. Returns whether there was any.
+    fn printed_nodes(&mut self) -> bool {
+        let (text, first) = (self.text, self.lexer.start);
+        let head = |at: usize| {
+            let end = name_end(text, at + usize::from(text.get(at) == Some(&b'!')));
+            let number = (end > at && text[at] == b'!').then(|| decimal_at(text, at + 1..end))??;
+            matches!(text[end..], [b' ', b'=', b' ', b'!' | b'd', ..]).then_some((u32::try_from(number).ok()?, end + 2))
+        };
+        let (mut at, mut node) = (first, head(first));
+        while let Some((number, start)) = node
+            && let Some(end) = memchr2(b'\n', b'=', &text[start..]).map(|length| start + length)
+            && let next @ Some(_) = head(end + 1).filter(|_| text[end] == b'\n')
+        {
+            self.module.nodes.push((number, start as u32));
+            (at, node) = (end + 1, next);
+        }
+        at > first && {
+            self.lexer.seek(at);
+            true
         }
     }
 

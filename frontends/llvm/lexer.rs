@@ -103,7 +103,12 @@ impl<'t> Lexer<'t> {
     #[inline(never)]
     fn advance_to_any(&mut self) {
         let text = self.text;
-        let start = past_blanks(text, self.end);
+        let start = match &text[self.end.min(text.len())..] {
+            // The end of an instruction, as LLVM prints it.
+            b"\n  " | b"\n\n" => text.len(),
+            [b' ', b'0'..=b'9', ..] => self.end + 1,
+            _ => past_blanks(text, self.end),
+        };
         self.start = start;
         let Some(&first) = text.get(start) else {
             (self.token, self.end) = (Token::End, start);

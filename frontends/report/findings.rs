@@ -1,5 +1,6 @@
 //! The answers for one function, with what every format needs to present them.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -27,6 +28,8 @@ pub struct Findings<'s, 'a> {
     /// The positions of the [`Options::assume`] that apply here.
     pub(super) facts_applied: Vec<usize>,
     assumed: Option<Answers>,
+    /// What the ids of its loops have in common.
+    id_start: OnceCell<String>,
     /// The loops in the order of reports.
     order: Vec<Loop>,
     /// For each loop, its place in that order, from 1.
@@ -114,6 +117,7 @@ impl<'s, 'a> Findings<'s, 'a> {
             assumptions,
             facts_applied,
             assumed,
+            id_start: OnceCell::new(),
             standings,
             values,
         }
@@ -195,18 +199,21 @@ impl<'s, 'a> Findings<'s, 'a> {
 
     /// The id of a loop. It does not depend on where the IR is kept, or on other functions.
     pub fn id(&self, l: Loop) -> String {
-        self.id_ending(self.number(l))
+        self.id_ending(&self.number(l).to_string())
     }
 
     /// The id of the irreducible cycle at this position.
     pub(super) fn cycle_id(&self, position: usize) -> String {
-        self.id_ending(format_args!("cycle{}", position + 1))
+        self.id_ending(&format!("cycle{}", position + 1))
     }
 
-    fn id_ending(&self, ending: impl std::fmt::Display) -> String {
+    fn id_ending(&self, ending: &str) -> String {
         let unit = self.subject.unit;
         let file_name = || Path::new(unit.name()).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        format!("{}:{}:{ending}", unit.module().source_filename().unwrap_or_else(file_name), self.symbol.linkage)
+        let start = self.id_start.get_or_init(|| {
+            format!("{}:{}:", unit.module().source_filename().unwrap_or_else(file_name), self.symbol.linkage)
+        });
+        [start.as_str(), ending].concat()
     }
 }
 

@@ -179,7 +179,7 @@ impl<'n, 'a> Notation<'n, 'a> {
 
     /// A count, with its type in front unless something in it shows that.
     pub fn count(&mut self, formula: Formula) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         if !self.traits[&formula].is_typed || self.formulas.constant(formula).is_some() {
             _ = write!(text, "i{} ", self.formulas[formula].width);
         }
