@@ -79,21 +79,48 @@ fn applied(operator: Operator, operands: &[(String, u32)], width: u32) -> String
     format!("({name} {a} {b})")
 }
 
+/// The operators that `statement` depends on, with their operands.
+fn operations(logic: &Logic, statement: Id) -> Vec<(Operator, &[Id])> {
+    let (mut is_used, mut found) = (vec![false; logic.nodes.len()], Vec::new());
+    is_used[statement.0 as usize] = true;
+    for (index, (node, _)) in logic.nodes.iter().enumerate().rev() {
+        let operands = match *node {
+            _ if !is_used[index] => continue,
+            Node::Apply(operator, ref operands) => {
+                found.push((operator, &operands[..]));
+                operands.to_vec()
+            }
+            Node::Read(_, operand) | Node::Wrap(operand) => vec![operand],
+            Node::Arithmetic(_, left, right) => vec![left, right],
+            Node::Variable(_) | Node::Constant(_) | Node::Timed(_) => continue,
+        };
+        operands.into_iter().for_each(|operand| is_used[operand.0 as usize] = true);
+    }
+    found
+}
+
+fn is_binary_logarithm(logic: &Logic, operator: Operator, operands: &[Id]) -> bool {
+    operator == Operator::Log
+        && matches!(logic.nodes[operands[0].0 as usize].0, Node::Constant(base) if base.unsigned() == 2)
+}
+
 /// Ways to ask whether `statement` can be true, the most promising first. A solver that works bit by bit is slow on
-/// products and quotients, unless it can cancel them or `constants` are taken case by case.
+/// products and quotients, unless it can cancel them, or takes one of the `constants` or a shift case by case.
 pub fn scripts(logic: &Logic, statement: Id, constants: &[Id]) -> Option<Vec<String>> {
-    let uses = |test: fn(Operator) -> bool| {
-        logic.nodes.iter().any(|node| matches!(node.0, Node::Apply(operator, _) if test(operator)))
+    let operations = operations(logic, statement);
+    let uses = |test: fn(Operator) -> bool| operations.iter().any(|operation| test(operation.0));
+    let is_hopeless = |&(operator, operands): &(Operator, &[Id])| {
+        matches!((operator, logic.sort(operands[0])), (Operator::Log | Operator::Pow, Sort::Bits(17..)))
+            && !is_binary_logarithm(logic, operator, operands)
     };
-    let is_hopeless =
-        |node: &(Node, Sort)| matches!(node, (Node::Apply(Operator::Log | Operator::Pow, _), Sort::Bits(17..)));
-    if logic.nodes.iter().any(is_hopeless) {
+    if operations.iter().any(is_hopeless) {
         return Some(Vec::new());
     }
     let plain = assertion(logic, statement, false)?;
     let mut scripts = Vec::new();
     let is_hard = uses(|operator| matches!(operator, Operator::Div(_) | Operator::Rem(_) | Operator::Shl));
-    if let (true, &[constant]) = (is_hard, constants)
+    let amount = operations.iter().find(|operation| operation.0 == Operator::Shl).map(|shift| shift.1[1]);
+    if let Some(constant) = constants.first().copied().or(amount).filter(|_| is_hard)
         && let Sort::Bits(width) = logic.sort(constant)
     {
         let special = (0..=width).flat_map(|bit| {
@@ -110,9 +137,8 @@ pub fn scripts(logic: &Logic, statement: Id, constants: &[Id]) -> Option<Vec<Str
         scripts.push(format!(
             "{plain}(assert (or{cases} (not (or{cases}))))\n(check-sat-using (then split-clause qfbv))\n"
         ));
-    } else if uses(|operator| matches!(operator, Operator::Div(_)))
-        && uses(|operator| matches!(operator, Operator::Rem(_)))
-    {
+    }
+    if uses(|operator| matches!(operator, Operator::Div(_))) && uses(|operator| matches!(operator, Operator::Rem(_))) {
         scripts.push(assertion(logic, statement, true)? + "(check-sat-using qfbv)\n");
     }
     scripts.push(plain + "(check-sat-using qfbv)\n");
@@ -143,6 +169,11 @@ fn assertion(logic: &Logic, statement: Id, remainders_by_quotients: bool) -> Opt
             Node::Apply(Operator::Rem(sign), ref operands) if remainders_by_quotients => {
                 let ((a, width), (b, _)) = (operand(operands[0]), operand(operands[1]));
                 (format!("(bvsub {a} (bvmul {b} ({} {a} {b})))", by_sign(sign, "bvudiv", "bvsdiv")), *width)
+            }
+            Node::Apply(operator, ref operands) if is_binary_logarithm(logic, operator, operands) => {
+                let (number, width) = operand(operands[1]).clone();
+                let zeros = applied(Operator::Ctlz, &[(format!("(bvor {number} {})", bits(1, width)), width)], width);
+                (format!("(bvsub {} {zeros})", bits((width - 1).into(), width)), width)
             }
             Node::Apply(operator, ref operands) => {
                 let width = given.unwrap_or_else(|| operands.iter().map(|&id| operand(id).1).max().unwrap_or(1));

@@ -450,7 +450,10 @@ impl<'r> Translator<'r> {
             }
             (Operator::Select, [condition, arms @ ..]) if arms.len() == 2 => {
                 let (condition, (arms, sort)) = (self.of_sort(condition, TRUTH)?, self.alike(arms, hint)?);
-                Ok(self.logic.apply(operator, sort, &[condition, arms[0], arms[1]]))
+                Ok(match self.logic.decide(condition, &mut &[][..]) {
+                    Some(truth) => arms[usize::from(!truth)],
+                    None => self.logic.apply(operator, sort, &[condition, arms[0], arms[1]]),
+                })
             }
             _ if !spelling.is_cast() && (spelling.arity().0..=spelling.arity().1).contains(&arguments.len()) => {
                 let (mut operands, sort @ Sort::Bits(_)) =

@@ -28,7 +28,7 @@ pub struct RuleCheck {
     pub examples: Vec<String>,
     /// Multiplies the number of loops that are run.
     pub effort: u32,
-    /// Whether new and edited rules share the work that one of them would get at least, so that the check is soon over.
+    /// Whether the check must be over in about a second: the solver gets less work, and the rules share that of the search.
     pub is_quick: bool,
     /// Another seed gives other tests.
     pub seed: u64,
@@ -132,7 +132,7 @@ impl RuleCheck {
             (Ok(Tested::Refuted(counterexample)), _) => counterexample.into(),
             (Ok(Tested::Passed(0)), _) => Status::Unchecked("its premises held in no test".into()),
             (Ok(Tested::Passed(tests)), None) => Status::Tested(tests),
-            (Ok(Tested::Passed(tests)), Some(solver)) => solver.prove(rules, rule, tests)?,
+            (Ok(Tested::Passed(tests)), Some(solver)) => solver.prove(rules, rule, tests, self.is_quick)?,
         })
     }
 

@@ -11,10 +11,11 @@ use crate::engine::int::{Int, Width};
 use crate::engine::rules::{Rule, RuleSet};
 
 /// The work for one question at effort 1, in z3's own units. Unlike a time, it gives the same outcome on any machine.
-const RESOURCES: u32 = 400_000;
+const RESOURCES: u32 = 2_400_000;
+const QUICK_RESOURCES: u32 = 300_000;
 
 /// Some steps of z3 count too little work, so the time for one rule is limited too, far above what proofs take.
-const SECONDS: u32 = 15;
+const SECONDS: u32 = 60;
 
 /// The program `z3`.
 #[derive(Clone, Debug)]
@@ -74,17 +75,18 @@ impl Solver {
     pub const WIDTHS: [Width; 4] = [8, 16, 32, 64];
 
     /// Proves a rule that has passed so many `tests`, at one width after another.
-    pub(super) fn prove(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> Result<Status, Diagnostic> {
+    pub(super) fn prove(&self, rules: &RuleSet, rule: &Rule, tests: u64, is_quick: bool) -> Result<Status, Diagnostic> {
         let failure =
             |error| Diagnostic::error(format!("{} failed on rule `{}`: {error}", self.program.display(), rule.name));
-        self.prove_in_session(rules, rule, tests).map_err(failure)
+        let resources = if is_quick { QUICK_RESOURCES } else { RESOURCES };
+        self.prove_in_session(rules, rule, tests, resources.saturating_mul(self.effort)).map_err(failure)
     }
 
-    fn prove_in_session(&self, rules: &RuleSet, rule: &Rule, tests: u64) -> std::io::Result<Status> {
+    fn prove_in_session(&self, rules: &RuleSet, rule: &Rule, tests: u64, resources: u32) -> std::io::Result<Status> {
         let mut command = Command::new(&self.program);
         command.arg("-in").arg(format!("-T:{}", SECONDS.saturating_mul(self.effort)));
         let mut session = Session(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
-        session.ask(&format!("(set-option :rlimit {})\n(push)\n", RESOURCES.saturating_mul(self.effort)))?;
+        session.ask(&format!("(set-option :rlimit {resources})\n(push)\n"))?;
         let mut proved = Vec::new();
         'widths: for width in Solver::WIDTHS {
             let Ok(obligations) = proof_obligations(rules, rule, width) else { break };

@@ -28,7 +28,7 @@ pub struct RulesCheck {
     /// Run this many times as many loops [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub effort: Option<u32>,
-    /// Search for no longer than `rules diff --watch` does
+    /// Do only as much as `rules diff --watch` does before it compares
     #[arg(long)]
     pub quick: bool,
     /// Another seed gives other tests

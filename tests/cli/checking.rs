@@ -175,7 +175,7 @@ fn z3_finds_a_fault_that_no_test_meets() {
 #[test]
 #[ignore = "needs z3"]
 fn nine_in_ten_shipped_rewrites_are_proved_at_32_bits() {
-    let run = Folder::new().run("rules check --strict --solver-effort 6");
+    let run = Folder::new().run("rules check --strict");
     assert_reports(&run, 0, &["0 unchecked, 0 refuted"]);
     let summary: Vec<u32> = run.out.lines().last().unwrap().split(' ').filter_map(|word| word.parse().ok()).collect();
     assert!(summary[0] * 10 >= summary[1] * 9, "{}", run.out);
