@@ -198,7 +198,7 @@ impl Analysis<'_, '_> {
 
     /// Whether it is worth asking the rules if `term` wraps.
     pub(super) fn may_have_exact_step(&self, scope: Scope, term: Term) -> bool {
-        self.terms[term].recurs && (self.setting(scope).exhaustive || self.lowered.has_origins(term))
+        self.terms[term].recurs && (self.setting(scope).exhaustive || self.has_origins(term))
     }
 
     /// The true step of a recurrence that does not wrap under `sign`.
