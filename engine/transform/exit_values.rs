@@ -109,20 +109,24 @@ impl Editor<'_, '_> {
         Some(exit)
     }
 
+    /// For each use of a value of the loop outside it, the exit that comes before, if that is known.
+    fn used_exits(&self, id: Loop) -> impl Iterator<Item = Option<Block>> {
+        let uses = self.instructions(id).flat_map(move |value| self.uses(value, |user| !self.is_in(id, user)));
+        uses.map(move |one| self.exit_before(id, one))
+    }
+
     pub(super) fn remove_idle_loops(&mut self) {
         let mut changed: Option<Loop> = None;
         for id in self.loops() {
             if changed.is_some_and(|outer| self.flow.encloses(outer, id)) {
                 continue;
             }
-            let uses = self.instructions(id).flat_map(|value| self.uses(value, |user| !self.is_in(id, user)));
-            let used_exits: Vec<_> = uses.map(|one| self.exit_before(id, one)).collect();
             let first_exit = self.flow.exiting(id).first();
-            if first_exit.is_some_and(|&exit| is_used(exit, &used_exits)) {
+            if first_exit.is_some_and(|&exit| self.used_exits(id).any(|used| is_used(exit, &[used]))) {
                 self.missed(id, None, "stays, for the values that it computes");
             } else if !self.holds(self.questions.idle_loop, &[id.0]) {
                 self.missed(id, None, "stays, since it has effects or is not known to end");
-            } else if (used_exits.is_empty() && self.skip(id).is_some()) || self.predicate(id, &used_exits) {
+            } else if (self.used_exits(id).next().is_none() && self.skip(id).is_some()) || self.predicate(id) {
                 changed = Some(id);
             } else {
                 self.missed(id, None, "stays, for the exit that it chooses");
@@ -146,7 +150,8 @@ impl Editor<'_, '_> {
 
     /// Decides before the loop whether it leaves by each of its first exits, and if so leaves in the first round. That
     /// stops at an exit after which a value of the loop may be used.
-    fn predicate(&mut self, id: Loop, used_exits: &[Option<Block>]) -> bool {
+    fn predicate(&mut self, id: Loop) -> bool {
+        let used_exits: &Vec<_> = &self.used_exits(id).collect();
         let exits = self.flow.exiting(id).iter().copied();
         let unused = exits.take_while(|&exit| !is_used(exit, used_exits));
         unused.map_while(|exit| self.predicate_exit(id, exit)).count() > 0

@@ -17,9 +17,9 @@ const MAX_BEFORE: usize = 16;
 /// of the others there, and takes long to find that out.
 const MAX_SMALL_LOOP: usize = 48;
 
-/// The bound of a loop with more exits is asked for first, with the budget of its loop. Each question about a value
+/// The bound of a loop with so many exits is asked for first, with the budget of its loop. Each question about a value
 /// would otherwise spend its own budget on that, in vain.
-const MANY_EXITS: usize = 16;
+const MANY_EXITS: std::ops::Range<usize> = 16..1024;
 
 /// Nothing is traced in a loop after so many exits with traced tests. Each is a guard in every proof about the next.
 const MAX_EXITS: usize = 64;
@@ -68,7 +68,7 @@ impl Editor<'_, '_> {
             *exits += usize::from(leaves && tested.iter().any(|&test| self.is_traced(test)));
         }
         for &id in loops {
-            if flow.exiting(id).len() > MANY_EXITS {
+            if MANY_EXITS.contains(&flow.exiting(id).len()) {
                 self.analysis.constant_max(id);
             }
             if let (&[entry], true) = (flow.entries(id), self.counts(id)) {
