@@ -73,13 +73,44 @@ pub trait World {
     fn note(&mut self, _: Id, _: Sight) {}
 }
 
-impl World for &[Int] {
+/// Values for the variables, one of which may stand for poison.
+#[derive(Clone, Copy, Default)]
+pub struct Assignment<'v> {
+    pub values: &'v [Int],
+    pub poison: Option<Id>,
+}
+
+impl Assignment<'_> {
+    pub fn is_poison(mut self, logic: &Logic, id: Id) -> bool {
+        let is_poison = move |&operand: &Id| self.is_poison(logic, operand);
+        match logic.nodes[id.0 as usize].0 {
+            _ if self.poison.is_none_or(|poison| poison == id) => self.poison.is_some(),
+            Node::Apply(operator @ (Operator::Select | Operator::MinSeq), ref operands) => {
+                let used = match (operator, logic.decide(operands[0], &mut self)) {
+                    (Operator::Select, Some(false)) => operands[2],
+                    (_, Some(true)) => operands[1],
+                    _ => operands[0],
+                };
+                [operands[0], used].iter().any(is_poison)
+            }
+            Node::Apply(_, ref operands) => operands.iter().any(is_poison),
+            Node::Read(_, operand) | Node::Wrap(operand) => is_poison(&operand),
+            Node::Arithmetic(_, left, right) => [left, right].iter().any(is_poison),
+            Node::Variable(_) | Node::Constant(_) | Node::Timed(_) => false,
+        }
+    }
+}
+
+impl World for Assignment<'_> {
     fn variable(&self, index: usize) -> Option<Int> {
-        self.get(index).copied()
+        self.values.get(index).copied()
     }
 
-    fn timed(&mut self, _: &Logic, _: &Timed) -> Option<Int> {
-        None
+    fn timed(&mut self, logic: &Logic, timed: &Timed) -> Option<Int> {
+        match *timed {
+            Timed::Defined(id) if !self.values.is_empty() => Some(Int::truth(!self.is_poison(logic, id))),
+            _ => None,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::logic::{Arithmetic, Id, Logic, Node, Sort};
+use super::recording::Timed;
 use crate::engine::int::{Int, Sign, mask};
 use crate::engine::operator::Operator;
 
@@ -156,6 +157,7 @@ fn assertion(logic: &Logic, statement: Id, remainders_by_quotients: bool) -> Opt
         let operand = |id: Id| &written[id.0 as usize];
         let widened = |id: Id, to: u32| resized(Sign::Signed, &operand(id).0, operand(id).1, to);
         let (body, width) = match *node {
+            Node::Timed(Timed::Defined(_)) => (bits(1, 1), 1),
             Node::Timed(_) => return None,
             Node::Variable(variable) => {
                 let width = given.unwrap_or(u32::from(widest.unwrap_or(8)) + 2);

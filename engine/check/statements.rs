@@ -3,10 +3,11 @@
 use fastrand::Rng;
 
 use super::definitions::Definition;
-use super::logic::{Id, Logic, Sort, TRUTH, number};
+use super::logic::{Assignment, Id, Logic, Sort, TRUTH, number};
 use super::translate::{Decisions, Meaning, Stop, Translated, Translator, unsupported};
 use super::{Counterexample, Unsupported, smt};
 use crate::engine::int::{Int, Sign, Width, mask};
+use crate::engine::rules::syntax::Sexp;
 use crate::engine::rules::{Conclusion, Rule, RuleSet, Type};
 
 const SMALL_WIDTHS: [Width; 5] = [1, 2, 3, 4, 6];
@@ -28,6 +29,8 @@ struct Instance {
     widest: Option<Width>,
     /// The variables that the rule wants to be constants.
     constants: Vec<Id>,
+    /// The variables of a rewrite that may be poison by themselves, if its pattern may hide that.
+    hidden: Vec<Id>,
     applies: Id,
     sides: [Id; 2],
     is_rewrite: bool,
@@ -70,6 +73,14 @@ fn translate<'r>(translator: &mut Translator<'r>, rules: &'r RuleSet, rule: &'r 
     Ok((translator.logic.all(&premises), sides))
 }
 
+/// Whether `rule` is a rewrite of a choice that has `variable` in it. An equation would tie its poison to that of others.
+fn may_hide_poison(rule: &Rule, variable: &str) -> bool {
+    let Conclusion::Rewrite { from, .. } = &rule.conclusion else { return false };
+    let ties =
+        |premise: &Sexp| premise.mentions(variable) && ["=", "divides-into"].iter().any(|&word| premise.mentions(word));
+    (from.mentions("select") || from.mentions("umin_seq")) && from.mentions(variable) && !rule.premises.iter().any(ties)
+}
+
 /// The rule for each way to give its variables these widths.
 fn instances(rules: &RuleSet, rule: &Rule, widths: &[Width]) -> Result<Vec<Instance>, Unsupported> {
     let is_rewrite = matches!(rule.conclusion, Conclusion::Rewrite { .. });
@@ -81,7 +92,10 @@ fn instances(rules: &RuleSet, rule: &Rule, widths: &[Width]) -> Result<Vec<Insta
         let Translator { logic, variables, bound, chosen, constants, .. } = translator;
         match translated {
             Ok((applies, sides)) => {
+                let hidden = bound.iter().filter(|(name, _)| may_hide_poison(rule, name));
+                let hidden = hidden.filter_map(|bound| if let Meaning::Node(id) = bound.1 { Some(id) } else { None });
                 found.push(Instance {
+                    hidden: hidden.filter(|id| !constants.contains(id)).collect(),
                     logic,
                     variables,
                     bound,
@@ -121,22 +135,30 @@ pub(super) fn sign_name(sign: Sign) -> String {
 impl Instance {
     /// False if the widths and signs alone break a premise.
     fn can_apply(&self) -> bool {
-        self.logic.decide(self.applies, &mut &[][..]) != Some(false)
+        self.logic.decide(self.applies, &mut Assignment::default()) != Some(false)
     }
 
     /// Whether the premises hold of these values, or how the sides then differ.
-    fn attempt(&self, mut values: &[Int]) -> Result<bool, Counterexample> {
+    fn attempt(&self, values: &[Int]) -> Result<bool, Counterexample> {
+        let mut values = Assignment { values, poison: None };
         if self.logic.decide(self.applies, &mut values) != Some(true) {
             return Ok(false);
         }
         let [Some(from), Some(to)] = self.sides.map(|side| self.logic.evaluate(side, &mut values)) else {
             return Ok(false);
         };
-        if from == to {
+        let adds_poison = |&&variable: &&Id| {
+            let mut values = Assignment { poison: Some(variable), ..values };
+            self.sides.map(|side| values.is_poison(&self.logic, side)) == [false, true]
+                && self.logic.decide(self.applies, &mut values) == Some(true)
+        };
+        let poison = self.hidden.iter().find(adds_poison).filter(|_| from == to);
+        if from == to && poison.is_none() {
             return Ok(true);
         }
         let bindings = self.bound.iter().filter_map(|(name, meaning)| {
             let text = match *meaning {
+                Meaning::Node(id) if poison == Some(&id) => "poison".into(),
                 Meaning::Node(id) => shown(self.logic.evaluate(id, &mut values)?, self.logic.sort(id)),
                 Meaning::AnyLoop(round) => {
                     format!("a loop in round {}", self.logic.evaluate(round, &mut values)?.signed())
@@ -150,7 +172,9 @@ impl Instance {
         let [from, to] = [from, to].map(|side| shown(side, Sort::Bits(side.width())));
         Err(Counterexample {
             bindings: bindings.collect(),
-            outcome: if self.is_rewrite {
+            outcome: if poison.is_some() {
+                format!("`from` is {from}, but `to` is poison")
+            } else if self.is_rewrite {
                 format!("`from` is {from}, but `to` is {to}")
             } else {
                 "its premises hold, and its conclusion does not".into()

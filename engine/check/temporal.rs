@@ -83,9 +83,7 @@ impl<'r> Translator<'r> {
                     None => (Timed::Unknown, Sort::Number),
                 }
             }
-            ("defined", Meaning::Node(id) | Meaning::Value(id, _), []) if self.flow.is_some() => {
-                (Timed::Defined(id), TRUTH)
-            }
+            ("defined", Meaning::Node(id) | Meaning::Value(id, _), []) => (Timed::Defined(id), TRUTH),
             ("at", Meaning::Scope(scope), [claim]) => (Timed::At(scope, self.claim(claim)?), TRUTH),
             ("each-backedge", Meaning::Loop(id), [claim]) => (Timed::EachBackedge(id, self.claim(claim)?), TRUTH),
             ("each-visit", Meaning::Loop(id), [claim]) => (Timed::EachVisit(id, self.claim(claim)?), TRUTH),

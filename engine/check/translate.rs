@@ -2,7 +2,7 @@
 
 use super::Unsupported;
 use super::definitions::Definition;
-use super::logic::{Arithmetic, Id, Logic, Node, Sort, TRUTH};
+use super::logic::{Arithmetic, Assignment, Id, Logic, Node, Sort, TRUTH};
 use super::recording::Moments;
 use crate::engine::int::{Int, MAX_WIDTH, Sign, Width};
 use crate::engine::ir::{Block, Flow, Loop};
@@ -450,7 +450,7 @@ impl<'r> Translator<'r> {
             }
             (Operator::Select, [condition, arms @ ..]) if arms.len() == 2 => {
                 let (condition, (arms, sort)) = (self.of_sort(condition, TRUTH)?, self.alike(arms, hint)?);
-                Ok(match self.logic.decide(condition, &mut &[][..]) {
+                Ok(match self.logic.decide(condition, &mut Assignment::default()) {
                     Some(truth) => arms[usize::from(!truth)],
                     None => self.logic.apply(operator, sort, &[condition, arms[0], arms[1]]),
                 })

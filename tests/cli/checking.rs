@@ -62,6 +62,13 @@ fn a_true_rewrite_passes_and_a_false_one_gets_its_place_and_a_counterexample() {
 }
 
 #[test]
+fn a_rewrite_may_not_add_poison() {
+    let run = |when| check_rules(&rewrite("(select ?a ?b false)", when, "(and ?a ?b)"), "--solver-effort 0");
+    assert_reports(&run("(all)"), 1, &["`to` is poison", "?b = poison"]);
+    assert_reports(&run("(never-poison ?b)"), 0, &["1 tested"]);
+}
+
+#[test]
 fn premises_that_never_hold_leave_a_rule_unchecked() {
     let never = rewrite("(and ?a ?b)", "(surely (< (int unsigned ?a) 0))", "1");
     assert_reports(&check_rules(&never, "--solver-effort 0"), 0, &["1 unchecked", "its premises held in no test"]);
