@@ -34,13 +34,14 @@ const FLAGS: [&str; 8] = ["nuw", "nsw", "nusw", "inbounds", "exact", "disjoint",
 type Change = fn(&mut Editor) -> Option<()>;
 
 /// Each change, with how often it is made.
-const CHANGES: [(u32, Change); 26] = [
+const CHANGES: [(u32, Change); 27] = [
     (20, Editor::replace_operand),
     (12, Editor::change_constant),
     (12, Editor::change_operation),
     (10, Editor::change_flags),
     (7, Editor::wrap_operand),
     (6, Editor::scramble),
+    (4, Editor::fix_parameter),
     (4, Editor::loosen_constant),
     (2, Editor::add_repetition),
     (2, Editor::respell),
@@ -278,6 +279,14 @@ impl Editor {
             }
             mend_flags(line);
         }
+        Some(())
+    }
+
+    fn fix_parameter(&mut self) -> Option<()> {
+        let (ty, name) = self.known(end_of(0), |ty| ty != "ptr")?;
+        let constant = self.constant(&ty);
+        let uses = self.sketch.lines_mut().flat_map(|line| line.0.iter_mut().skip(1));
+        uses.filter(|word| **word == name).for_each(|word| word.clone_from(&constant));
         Some(())
     }
 
