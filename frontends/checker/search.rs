@@ -21,7 +21,7 @@ const EXAMPLES: [&str; 2] = [include_str!("../../rules/examples.ll"), include_st
 
 /// The functions that are tried before the results are looked at.
 const BATCH: usize = 48;
-/// The work for one rule at effort 1, in steps of the interpreter. Shipped rules share as much.
+/// The work for one rule at effort 1, in steps of the interpreter. Shipped rules share as much, and a quick check half.
 const WORK: u64 = 20_000_000;
 /// A new or edited rule gets so many times as much, or half of that while it only repeats its original.
 const SUSPICION: u64 = 4;
@@ -205,7 +205,7 @@ fn searches(check: &RuleCheck, [shipped, rules]: [&RuleSet; 2], chosen: &[RuleId
         let budgets = match (is_changed, check.is_quick) {
             _ if claims_nothing(&rules[relation]) => [0; 2],
             (true, false) => [SUSPICION / 2 * WORK, SUSPICION * WORK],
-            (true, true) => [shared(changed.len()); 2],
+            (true, true) => [shared(2 * changed.len()); 2],
             (false, _) => [shared(chosen.len()); 2],
         };
         Some(Search {
