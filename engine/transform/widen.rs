@@ -111,18 +111,6 @@ impl Widener<'_, '_, '_> {
         Some(editor.resized(place, sign, operand, width))
     }
 
-    fn operand_twin(
-        &mut self,
-        user: Value,
-        id: Loop,
-        value: Value,
-        sign: Sign,
-        width: Width,
-        depth: u32,
-    ) -> Option<Operand> {
-        self.twin_at(user, id, value, sign, width, depth).or_else(|| self.extended(id, value, sign, width))
-    }
-
     fn wide_counter(&mut self, counter: Counter, sign: Sign, width: Width) -> Option<Operand> {
         let Counter { id, phi, start, next } = counter;
         let increment = self.editor.function.definition(next);
@@ -183,8 +171,10 @@ impl Widener<'_, '_, '_> {
         };
         let operands = signs.iter().find_map(|&sign| {
             self.attempt(|this| {
-                let [left, right] =
-                    [left, right].map(|side| this.operand_twin(value, id, side, sign, width, MAX_DEPTH));
+                let [left, right] = [left, right].map(|side| {
+                    this.twin_at(value, id, side, sign, width, MAX_DEPTH)
+                        .or_else(|| this.extended(id, side, sign, width))
+                });
                 Some([left?, right?])
             })
         })?;
