@@ -301,7 +301,13 @@ impl World for Replay<'_, '_> {
                 let is_endless = self.recording.visit_ends.iter().any(|end| end.2 == Leaving::Endless);
                 Some(Int::truth(!matches!(self.end_of_visit(l)?.1, Leaving::Exit(_)) && is_endless))
             }
-            Timed::Provided(assumed, claim) => (logic.decide(assumed, self)?).then(|| logic.evaluate(claim, self))?,
+            Timed::Provided(assumed, claim) => {
+                // An assumption that divides by zero must not excuse its fact.
+                let outer = std::mem::replace(&mut self.evaluator.is_total, true);
+                let holds = logic.decide(assumed, self);
+                self.evaluator.is_total = outer;
+                holds?.then(|| logic.evaluate(claim, self))?
+            }
             Timed::At(scope, statement) => {
                 let moments = self.moments_of(logic, scope);
                 self.throughout(moments.iter().copied(), logic, statement)

@@ -18,6 +18,8 @@ pub struct Evaluator<'f> {
     pending: Vec<Formula>,
     /// A round in which the recurrences of a loop are taken, in place of the present one.
     pub pretended_round: Option<(Loop, u64)>,
+    /// Whether a division by zero has the value that it has in a term, and is not poison.
+    pub is_total: bool,
     /// The nodes evaluated so far.
     pub work: u64,
 }
@@ -26,7 +28,7 @@ impl<'f> Evaluator<'f> {
     /// An evaluator for any of `formulas`.
     pub fn new(formulas: &'f Formulas) -> Self {
         let values = vec![(0, Datum::Unknown); formulas.iter().len()];
-        Evaluator { formulas, values, number: 0, pending: Vec::new(), pretended_round: None, work: 0 }
+        Evaluator { formulas, values, number: 0, pending: Vec::new(), pretended_round: None, is_total: false, work: 0 }
     }
 
     /// The value of `formula` at this moment of a run.
@@ -39,7 +41,8 @@ impl<'f> Evaluator<'f> {
             if self.pending.len() == before {
                 let operands: SmallVec<[Datum; 4]> =
                     node.operands.iter().map(|operand| self.values[operand.index()].1).collect();
-                self.values[next.index()] = (self.number, apply(state, self.pretended_round, node, &operands));
+                self.values[next.index()] =
+                    (self.number, apply(state, self.pretended_round, self.is_total, node, &operands));
                 self.pending.pop();
                 self.work += 1;
             }
@@ -48,7 +51,13 @@ impl<'f> Evaluator<'f> {
     }
 }
 
-fn apply(state: &State, pretended: Option<(Loop, u64)>, node: &FormulaNode, operands: &[Datum]) -> Datum {
+fn apply(
+    state: &State,
+    pretended: Option<(Loop, u64)>,
+    is_total: bool,
+    node: &FormulaNode,
+    operands: &[Datum],
+) -> Datum {
     let width = node.width;
     let as_bits = |datum: Datum| datum.int().map_or(datum, Datum::Bits);
     match node.shape {
@@ -77,7 +86,7 @@ fn apply(state: &State, pretended: Option<(Loop, u64)>, node: &FormulaNode, oper
             match (operator, decisive) {
                 (Operator::MinSeq, Some(&decisive)) => decisive,
                 _ => Datum::strictly(operands, |ints| match operator {
-                    Operator::Div(_) | Operator::Rem(_) if ints[1].is_zero() => Datum::Poison,
+                    Operator::Div(_) | Operator::Rem(_) if ints[1].is_zero() && !is_total => Datum::Poison,
                     _ => Datum::Bits(operator.apply(width, ints)),
                 }),
             }

@@ -86,7 +86,12 @@ impl Suspect for Search {
 impl Search {
     fn is_open(&self) -> bool {
         let is_harmless = self.exercised > 0 && self.pools[Tier::News as usize].is_empty();
-        let budget = if is_harmless { self.budgets.0 } else { self.budgets.1 };
+        let budget = match is_harmless {
+            // Nothing has asked for its relation.
+            _ if self.pools.iter().all(IndexMap::is_empty) => 0,
+            true => self.budgets.0,
+            false => self.budgets.1,
+        };
         self.settled.is_none() && self.work < if self.exercised == 0 { budget.max(WORK / 4) } else { budget }
     }
 
