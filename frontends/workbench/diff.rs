@@ -14,6 +14,9 @@ use crate::explain::loop_title;
 use crate::report::Grade;
 use crate::report::notation::Notation;
 
+/// The instructions that are run for each side of a function that differs. `check` is the command for a longer look.
+const STEPS: u64 = 20_000;
+
 /// What became of the counts of a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -140,7 +143,7 @@ impl<'r> Job for Diff<'r> {
         let differing: Vec<_> = sides.filter(|(_, [old, new])| old.text != new.text).collect();
         let breaches = answers.each_ref().map(|answers| match differing.is_empty() {
             true => Vec::new(),
-            false => judge(function, flow, answers, Effort::default()).breaches,
+            false => judge(function, flow, answers, Effort { steps: STEPS, ..Effort::default() }).breaches,
         });
         let changes = differing.into_iter().map(|(l, [old, new])| {
             let (mut change, mut counts) = (classify(&old, &new), [old.text, new.text]);
