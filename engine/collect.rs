@@ -183,6 +183,11 @@ impl Analysis<'_, '_> {
         if repays_effort && (is_state || self.terms[term].recurs) {
             let exhaustive = self.adjusted(scope, |setting| setting.exhaustive = true);
             range = range.intersect(&self.range(exhaustive, term)).intersect(&self.tight_range(scope, term));
+            // A start and a step that one condition chooses belong together.
+            let step = self.loop_counted_by(term).and_then(|id| self.as_recurrence(id, term)).map(|found| found.step);
+            if step.is_some_and(|step| self.terms.head(step) != Head::Constant) {
+                range = self.range_by_cases(exhaustive, term).map_or(range, |by_cases| range.intersect(&by_cases));
+            }
         }
         let mut no_wrap = NoWrap::default();
         if let Some(id) = self.loop_counted_by(term)

@@ -242,6 +242,12 @@ impl Range {
         self.combine(other, sum).aligned(self.zeros.min(other.zeros).into())
     }
 
+    /// `whole` less each member.
+    pub fn taken_from(&self, whole: Int) -> Range {
+        let rest = |(low, high): Interval| Range::wrapping(whole.unsigned().wrapping_sub(high), high - low, self.width);
+        self.map(self.width, rest).aligned(whole.trailing_zeros().min(self.zeros.into()))
+    }
+
     /// The members, each multiplied by `factor`.
     pub fn times(&self, factor: Int) -> Range {
         if factor.unsigned() == 1 || (factor.unsigned() % 2 == 1 && self.is_full()) {

@@ -903,3 +903,257 @@ exit:
   ret void
 }
 declare i1 @g()
+; ---
+; One condition chooses both the start and the step.
+define void @f(i1 %c) {
+entry:
+  %start = select i1 %c, i4 5, i4 0
+  %step = select i1 %c, i4 -1, i4 1
+  br label %loop
+loop:
+  %i = phi i4 [ %start, %entry ], [ %next, %loop ]
+  %k = phi i4 [ 0, %entry ], [ %k.next, %loop ]
+  %next = add i4 %i, %step
+  %k.next = add i4 %k, 1
+  %stay = icmp ult i4 %k, 5
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; One element for every four values of the counter.
+define void @f(i64 %a) {
+entry:
+  %array = alloca [3 x i8]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %index = lshr i64 %i, 2
+  %element = getelementptr i8, ptr %array, i64 %index
+  store i8 0, ptr %element
+  %next = add i64 %i, 4
+  %stay = call i1 @g()
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; An array of run-time length.
+define void @f(i3 noundef %n) {
+entry:
+  %array = alloca i32, i3 %n
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %index = sext i32 %i to i64
+  %element = getelementptr i32, ptr %array, i64 %index
+  store i32 0, ptr %element
+  %i.next = add i32 %i, 1
+  %more = call i1 @g()
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; Digits in a run-time base.
+define void @f(i4 %number, i4 noundef %base) {
+entry:
+  %valid = icmp ugt i4 %base, 1
+  br i1 %valid, label %loop, label %exit
+loop:
+  %rest = phi i4 [ %number, %entry ], [ %rest.next, %loop ]
+  %rest.next = udiv i4 %rest, %base
+  %more = icmp ne i4 %rest.next, 0
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; The same, tested before the division.
+define void @f(i4 %number, i4 noundef %base) {
+entry:
+  %valid = icmp ugt i4 %base, 1
+  br i1 %valid, label %loop, label %exit
+loop:
+  %rest = phi i4 [ %number, %entry ], [ %rest.next, %loop ]
+  %rest.next = udiv i4 %rest, %base
+  %more = icmp uge i4 %rest, %base
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A break that goes through a cleanup.
+define void @f(i4 %start, i4 %floor) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %start, %entry ], [ %i.next, %latch ]
+  %done = icmp sle i4 %i, %floor
+  br i1 %done, label %break, label %body
+break:
+  br label %cleanup
+body:
+  %found = call i1 @g()
+  br i1 %found, label %return, label %cleanup
+return:
+  br label %cleanup
+cleanup:
+  %destination = phi i4 [ 2, %break ], [ 0, %body ], [ 1, %return ]
+  switch i4 %destination, label %exit [ i4 0, label %latch ]
+latch:
+  %i.next = add i4 %i, -1
+  br label %loop
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; Two loops that share a counter and its goal.
+define void @f(i4 noundef %length) {
+entry:
+  %positive = icmp sgt i4 %length, 1
+  %n = select i1 %positive, i4 %length, i4 1
+  br label %loop
+loop:
+  %from = phi i4 [ 0, %entry ], [ %after, %latch ]
+  br label %skip
+skip:
+  %i = phi i4 [ %from, %loop ], [ %i.next, %onward ]
+  %found = call i1 @g()
+  br i1 %found, label %latch, label %onward
+onward:
+  %i.next = add nuw nsw i4 %i, 1
+  %at.end = icmp eq i4 %i.next, %n
+  br i1 %at.end, label %exit, label %skip
+latch:
+  %after = add nuw nsw i4 %i, 1
+  %done = icmp eq i4 %after, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; An unknown stride, tested after the first step.
+define void @f(i4 %stride) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add i4 %i, %stride
+  %more = icmp ult i4 %i.next, 6
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; Low bits that are tested in one type and counted in another.
+define void @f(i64 %a) {
+entry:
+  %word = trunc i64 %a to i32
+  %low = and i32 %word, 131071
+  %any = icmp ne i32 %low, 0
+  call void @llvm.assume(i1 %any)
+  %n = and i64 %a, 131071
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %next = add i64 %i, 1
+  %stay = icmp ne i64 %next, %n
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare void @llvm.assume(i1)
+; ---
+; A strict order, written as two tests.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %within = icmp ule i4 %i, %a
+  %differs = icmp ne i4 %i, %a
+  %stay = and i1 %within, %differs
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; An inequality, written as two orders.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %below = icmp slt i4 %i, %a
+  %above = icmp sgt i4 %i, %a
+  %stay = select i1 %below, i1 true, i1 %above
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; A signed quotient of a counter that stays natural.
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 2
+  %half = sdiv i4 %i, 2
+  %stay = icmp ult i4 %i, 6
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+; ---
+; One half of the test can be run from constants.
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 1, %entry ], [ %next, %loop ]
+  %next = mul i4 %i, 3
+  %going = icmp ne i4 %i, 11
+  %wanted = call i1 @g()
+  %stay = and i1 %going, %wanted
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; A test whose sides have one sign, beside a call that may not return.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add nuw i4 %i, 3
+  %unused = call i1 @g()
+  %stay = icmp samesign slt i4 %i, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+; ---
+; The low bits of a counter against a limit.
+define void @f(i4 %a, i4 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %low = and i4 %i, 7
+  %stay = icmp ult i4 %low, %b
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}

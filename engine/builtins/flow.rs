@@ -60,6 +60,12 @@ builtins! { this;
     /// Every cycle inside the loop is a loop.
     test Exact "reducible"(id: Loop) { !this.flow.has_irreducible_cycle(id) }
 
+    /// Control that enters the block comes to its terminator.
+    test Analysis "runs-through"(block: Block) {
+        let terminator = this.function.terminator(block);
+        this.function.instructions(block).all(|value| value == terminator || this.conduct.passes_on(value))
+    }
+
     /// Every instruction of the loop passes control on: no call can unwind past it or fail to return.
     test Analysis "leaves-only-by-exits"(id: Loop) { this.conduct.leaves_only_by_exits(id) }
 
@@ -78,4 +84,8 @@ builtins! { this;
     /// The exit's test depends only on constants and on phis that start at constants, and running it round by round,
     /// floats and loads from constant tables included, shows that it first fails in this round.
     relation Analysis "fails-when-run"(id: Loop, exit: Block) -> (count: Term) { this.simulate(id, exit) }
+
+    /// The exit stays only if both halves of its test hold, and running one of them in that way shows that it fails in
+    /// this round.
+    relation Analysis "half-fails-when-run"(id: Loop, exit: Block) -> (bound: Term) { this.simulate_half(id, exit) }
 }

@@ -12,7 +12,10 @@ impl Analysis<'_, '_> {
     fn fits(&mut self, scope: Scope, sign: Sign, number: &Number, width: Width) -> Option<bool> {
         let (least, greatest) =
             (Int::smallest(sign, width).read(sign)?, Int::largest(sign, width).read(sign).unwrap_or(i128::MAX));
-        let margins = [Number::sum(greatest, &[(-1, number)])?, Number::sum(least.saturating_neg(), &[(1, number)])?];
+        // The margins of the widest signed type would overflow, so it is taken to be half as long.
+        let halved = u32::from(least == i128::MIN);
+        let (least, greatest) = (least >> halved, greatest >> halved);
+        let margins = [Number::sum(greatest, &[(-1, number)])?, Number::sum(-least, &[(1, number)])?];
         Some(margins.iter().all(|margin| self.is_non_negative(scope, margin)))
     }
 
@@ -107,6 +110,10 @@ builtins! { this;
 
     /// The last visit of the loop is over at each moment of the scope.
     test Analysis "has-left"(scope: Scope, id: Loop) { this.has_left(scope, id) }
+
+    /// A guard of the scope is false whatever the values are, so the scope has no moment. To cost nothing, it looks only
+    /// at the guards that the prover has needed so far.
+    test Analysis "is-dead"(scope: Scope) { this.is_dead(scope) }
 
     /// The value is not poison at any moment of the scope.
     test Analysis "defined"(scope: Scope, value: Value) { this.is_defined(scope, value) }

@@ -222,6 +222,9 @@ builtins! { this;
     /// The normal form of the term is a `select`.
     test Terms "is-select"(term: Term) { this.terms.head(term) == Head::Apply(Operator::Select) }
 
+    /// The term has no more than a few dozen distinct parts.
+    test Terms "is-small"(term: Term) { this.terms[term].height < 4 || this.walk(term, |_| true) }
+
     /// The two are different terms, which may still have the same value.
     test Terms "distinct"(one: Term, other: Term) { one != other }
 }

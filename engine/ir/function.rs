@@ -32,6 +32,9 @@ pub trait Source<'a> {
     /// The bits of a load of type `ty`, `offset` bytes into `global`, if that is a constant whose initializer is final
     /// and has plain bits there.
     fn read_constant(&self, function: &Function<'a>, global: Value, offset: u64, ty: Type) -> Option<u128>;
+
+    /// Whether such a constant has, at `offset`, the address of a global that is sure to exist.
+    fn holds_address(&self, global: Value, offset: u64) -> bool;
 }
 
 /// A coarse class of instructions, by which a scan skips those that it need not decode.

@@ -7,6 +7,7 @@ use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind};
 use crate::engine::operator::Operator;
+use crate::engine::range::Range;
 use crate::engine::terms::{Head, Leaves, Replacement, Term};
 
 /// A join with more predecessors is not split.
@@ -69,6 +70,15 @@ impl Analysis<'_, '_> {
             None => Replacement::Descend,
         };
         self.substitute(term, Leaves::MAX, &mut replace).unwrap_or(term)
+    }
+
+    /// The values that `term` may have in `scope`, taking each side of its latest open choice by itself.
+    pub(crate) fn range_by_cases(&mut self, scope: Scope, term: Term) -> Option<Range> {
+        let ranges = self.cases(scope, [term].into_iter())?.into_iter().map(|case| {
+            let resolved = self.resolved(case, term);
+            self.range(case, resolved)
+        });
+        ranges.reduce(|all, one| all.union(&one))
     }
 
     /// Scopes that together cover `scope`, in each of which the latest open choice inside `terms` is made.

@@ -44,6 +44,14 @@ impl Analysis<'_, '_> {
                 this.keep(scope, atom, &mut found, &mut kept);
                 let mut facts = Facts::new();
                 this.facts_about(scope, atom.0, Bearing::Mentions, &mut facts);
+                // The last value of a finished loop was made from its limit, and says nothing new about that.
+                facts.retain(|fact| {
+                    let is_over = |side| {
+                        this.loop_counted_by(side)
+                            .is_some_and(|id| this.has_left(scope, id) && this.is_invariant(id, atom.0))
+                    };
+                    !(is_over(fact.left) || is_over(fact.right))
+                });
                 facts.iter().for_each(|fact| this.add_fact(scope, fact, &mut found));
                 // `a != b` makes `a <= b` strict, so it is looked at when the rest is known.
                 for fact in facts.iter().filter(|fact| fact.comparison == Operator::Ne) {

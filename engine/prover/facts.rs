@@ -60,6 +60,14 @@ impl Analysis<'_, '_> {
         });
     }
 
+    /// Whether a guard of `scope` that earlier questions have decoded is false whatever the values are.
+    pub(crate) fn is_dead(&self, scope: Scope) -> bool {
+        let scopes = &self.prover.scopes;
+        let decoded = scopes.ancestors(scopes.chain(scope)).filter_map(|chain| scopes.links[chain].facts);
+        let mut facts = decoded.flat_map(|(start, end)| &scopes.facts[start as usize..end as usize]);
+        facts.any(|fact| fact.leaves == 0 && self.terms.value(fact.left) == Some(Int::truth(false)))
+    }
+
     /// Adds those, and the invariants that rules know of `term` if it is the phi of a loop.
     pub(super) fn facts_about(&mut self, scope: Scope, term: Term, bearing: Bearing, found: &mut Facts) {
         self.facts_on(scope, term, bearing, found);

@@ -46,7 +46,9 @@ impl Shift {
     }
 
     fn of(self, other: Range) -> Range {
-        let other = if self.negated { other.times(Int::new(u128::MAX, other.width())) } else { other };
+        if self.negated {
+            return other.taken_from(self.offset);
+        }
         if self.offset.is_zero() { other } else { other.plus(&Range::only(self.offset)) }
     }
 }
@@ -290,7 +292,8 @@ impl Analysis<'_, '_> {
                 let end = if is_left { other.highest(sign) } else { other.lowest(sign) };
                 let (low, high) =
                     if is_left { (Int::smallest(sign, width), end) } else { (end, Int::largest(sign, width)) };
-                if strict { Range::between(sign, low, high).without(end) } else { Range::between(sign, low, high) }
+                let between = Range::between(sign, low, high).aligned(self.terms[side].range.zeros().into());
+                if strict { between.without(end) } else { between }
             })));
         }
         if is_side {

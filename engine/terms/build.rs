@@ -80,6 +80,9 @@ impl Analysis<'_, '_> {
                     return only;
                 }
             }
+            _ if operator.compares() && operands[0] == operands[1] => {
+                return self.constant(Int::truth(matches!(operator, Operator::Eq | Operator::AtMost(_))));
+            }
             _ => {}
         }
         if operator.commutes() {

@@ -67,7 +67,11 @@ impl Builder<'_, '_, '_> {
             return None;
         }
         let provenance = self.provenance;
-        let ranked = self.ranked(provenance.failures(question));
+        let mut ranked = self.ranked(provenance.failures(question));
+        // The later rules for a loop's count are last resorts, which say nothing of what stands in its way.
+        if Some(question.relation) == self.rules.hooks.exact_count {
+            ranked.sort_by_key(|failure| failure.rule);
+        }
         let Some((nearest, others)) = ranked.split_first() else {
             return Some(Step::new(StepKind::Failure, format!("no rule is written for {}", self.asked(question))));
         };

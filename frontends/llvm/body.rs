@@ -176,6 +176,12 @@ impl<'a> Body<'a> {
         self.outline.locals.rank(number)
     }
 
+    fn variable(&self, global: Value) -> Option<&'a super::globals::Variable> {
+        let &(start, end) =
+            self.constants.borrow().spans.get(&global).filter(|span| self.module.text[span.0] == b'@')?;
+        if let Symbol::Variable(variable) = self.module.symbol(start..end).ok()? { Some(variable) } else { None }
+    }
+
     /// The tokens of an instruction after its opcode.
     #[inline]
     pub(super) fn operand_lexer(&self, instruction: Value) -> Lexer<'a> {
@@ -293,9 +299,10 @@ impl<'a> Source<'a> for Body<'a> {
     }
 
     fn read_constant(&self, _: &Function<'a>, global: Value, offset: u64, ty: Type) -> Option<u128> {
-        let &(start, end) =
-            self.constants.borrow().spans.get(&global).filter(|span| self.module.text[span.0] == b'@')?;
-        let Symbol::Variable(variable) = self.module.symbol(start..end).ok()? else { return None };
-        self.module.load_constant(variable, offset, ty)
+        self.module.load_constant(self.variable(global)?, offset, ty)
+    }
+
+    fn holds_address(&self, global: Value, offset: u64) -> bool {
+        self.variable(global).is_some_and(|variable| self.module.holds_address(variable, offset))
     }
 }

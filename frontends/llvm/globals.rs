@@ -62,6 +62,19 @@ impl Module<'_> {
         self.decode_symbol(self.symbols.get(&Name::new(&spelling[1..])).ok_or_else(undefined)?)
     }
 
+    /// Whether the address of the global whose name is at `name` cannot be null.
+    pub(super) fn is_never_null(&self, name: Span) -> bool {
+        let is_doubtful = |word: &[u8]| matches!(word, b"extern_weak" | b"addrspace" | b"!absolute_symbol");
+        match self.symbol(name.clone()) {
+            Ok(Symbol::Variable(variable)) => !variable.may_be_null,
+            Ok(Symbol::Function(_)) => self.symbols.get(&Name::new(&self.text[name][1..])).is_some_and(|entry| {
+                let mut lexer = self.lexer(entry.span.clone());
+                !std::iter::from_fn(|| (lexer.token != Token::End).then(|| lexer.take())).any(is_doubtful)
+            }),
+            _ => false,
+        }
+    }
+
     pub(super) fn decode_symbol<'m>(&self, entry: &'m Lazy<Box<Result<Symbol>>>) -> Result<&'m Symbol> {
         let decoded = entry.decoded.get_or_init(|| {
             let mut lexer = self.lexer(entry.span.clone());

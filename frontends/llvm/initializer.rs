@@ -12,47 +12,74 @@ use crate::engine::ir::Type;
 /// The contents of a larger global are not read.
 const MAX_IMAGE_BYTES: u64 = 1 << 22;
 
-/// The bytes of an initializer. Padding, `undef` and the addresses of globals are absent.
+/// The bytes of an initializer.
 #[derive(Debug)]
-pub(super) struct Image(Vec<Option<u8>>);
+pub(super) struct Image(Vec<Byte>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Byte {
+    /// Padding, `undef`, or part of an expression or of an address.
+    Unknown,
+    Plain(u8),
+    /// The first of the address of a global that is sure to exist.
+    Address,
+}
 
 impl Module<'_> {
     /// The bits of a load from a constant.
     pub(super) fn load_constant(&self, variable: &Variable, offset: u64, ty: Type) -> Option<u128> {
-        let initializer = variable.initializer.clone().filter(|_| variable.constant && variable.is_final)?;
-        let image = variable.image.get_or_init(|| self.image(&variable.ty, initializer)).as_ref()?;
         let bits = match ty {
             Type::Float => 32,
             Type::Double => 64,
             Type::Pointer { plain: false, .. } => return None,
             _ => usize::from(ty.width().filter(|width| width % 8 == 0)?),
         };
-        let bytes = image.0.get(usize::try_from(offset).ok()?..)?.get(..bits / 8)?;
-        let append = |bits: u128, byte: &Option<u8>| Some(bits << 8 | u128::from((*byte)?));
+        let bytes = self.bytes_from(variable, offset)?.get(..bits / 8)?;
+        let append = |bits: u128, byte: &Byte| match *byte {
+            Byte::Plain(byte) => Some(bits << 8 | u128::from(byte)),
+            _ => None,
+        };
         let bits =
             if self.layout.big_endian { bytes.iter().try_fold(0, append) } else { bytes.iter().try_rfold(0, append) };
         bits.filter(|&bits| bits == 0 || !matches!(ty, Type::Pointer { .. }))
     }
 
+    /// Whether a constant has, at `offset`, the address of a global that is sure to exist.
+    pub(super) fn holds_address(&self, variable: &Variable, offset: u64) -> bool {
+        self.bytes_from(variable, offset).and_then(<[Byte]>::first) == Some(&Byte::Address)
+    }
+
+    fn bytes_from<'v>(&self, variable: &'v Variable, offset: u64) -> Option<&'v [Byte]> {
+        let initializer = variable.initializer.clone().filter(|_| variable.constant && variable.is_final)?;
+        let image = variable.image.get_or_init(|| self.image(&variable.ty, initializer)).as_ref()?;
+        image.0.get(usize::try_from(offset).ok()?..)
+    }
+
     fn image(&self, ty: &FullType, initializer: Span) -> Option<Image> {
         let size = self.extent(ty).filter(|extent| !extent.scalable && extent.stored <= MAX_IMAGE_BYTES)?.stored;
-        let mut bytes = vec![None; size as usize];
+        let mut bytes = vec![Byte::Unknown; size as usize];
         self.fill(&mut bytes, ty, &mut self.lexer(initializer)).ok()?;
         Some(Image(bytes))
     }
 
     /// Reads a constant of type `ty` into the start of `bytes`. The type bounds the depth of the recursion.
-    fn fill(&self, bytes: &mut [Option<u8>], ty: &FullType, lexer: &mut Lexer) -> Result<()> {
+    fn fill(&self, bytes: &mut [Byte], ty: &FullType, lexer: &mut Lexer) -> Result<()> {
         let stored = self.extent(ty).map_or(0, |extent| extent.stored as usize);
         let bytes = bytes.get_mut(..stored).ok_or_else(|| lexer.expected("the end of the constant"))?;
         let bits = match (ty, lexer.token, lexer.word()) {
             (_, _, b"zeroinitializer" | b"null") => {
-                bytes.fill(Some(0));
+                bytes.fill(Byte::Plain(0));
+                None
+            }
+            (_, Token::Global, _) => {
+                if let Some(first) = bytes.first_mut().filter(|_| self.is_never_null(lexer.span())) {
+                    *first = Byte::Address;
+                }
                 None
             }
             (FullType::Compound(_), _, b"c") => {
                 lexer.advance();
-                bytes.iter_mut().zip(unquoted(lexer.text()).iter()).for_each(|(to, from)| *to = Some(*from));
+                bytes.iter_mut().zip(unquoted(lexer.text()).iter()).for_each(|(to, from)| *to = Byte::Plain(*from));
                 None
             }
             (FullType::Compound(compound), Token::Symbol(_), _) if !ty.is_vector() => {
@@ -63,7 +90,7 @@ impl Module<'_> {
             _ => None,
         };
         if let Some(bits) = bits {
-            bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(to, from)| *to = Some(from));
+            bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(to, from)| *to = Byte::Plain(from));
             if self.layout.big_endian {
                 bytes.reverse();
             }
@@ -74,7 +101,7 @@ impl Module<'_> {
         Ok(())
     }
 
-    fn fill_members(&self, bytes: &mut [Option<u8>], members: &Members, lexer: &mut Lexer) -> Result<()> {
+    fn fill_members(&self, bytes: &mut [Byte], members: &Members, lexer: &mut Lexer) -> Result<()> {
         let packed = lexer.eat(b'<');
         lexer.advance();
         let mut index = 0;

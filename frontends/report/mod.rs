@@ -5,6 +5,7 @@ pub mod dag;
 mod findings;
 mod grade;
 pub mod notation;
+mod numbering;
 mod ordinary;
 mod reading;
 mod record;

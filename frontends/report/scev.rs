@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::notation::Notation;
+use super::numbering::with_llvm_numbers;
 use super::{Findings, formulas_of};
 use crate::batch::Subject;
 use crate::engine::answer::{Answers, Condition, Counts, Disposition, LoopAnswer, NoWrap, Predicated, ValueAnswer};
@@ -39,25 +40,7 @@ pub(super) fn write(findings: &Findings) -> String {
     for (definition, number) in section.notation.definitions.iter().zip(1..) {
         _ = writeln!(text, "  ${number} = {definition}");
     }
-    with_llvm_numbers(subject, text + &section.text)
-}
-
-/// `text`, with the numbers that LLVM would print for a function whose own have gaps.
-fn with_llvm_numbers(subject: &Subject, text: String) -> String {
-    let last = subject.body.next_number().saturating_sub(1);
-    if subject.body.renumbered(last).is_none_or(|rank| rank == last as usize) {
-        return text;
-    }
-    let mut pieces = text.split('%');
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |mut out, piece| {
-        let (digits, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
-        _ = match digits.parse().ok().and_then(|number| subject.body.renumbered(number)) {
-            Some(number) => write!(out, "%{number}{rest}"),
-            None => write!(out, "%{piece}"),
-        };
-        out
-    })
+    with_llvm_numbers(subject.body, text + &section.text)
 }
 
 /// LLVM's order: the last nest first, and in a nest each loop after those inside it.

@@ -46,7 +46,10 @@ fn why_not_tells_what_became_of_a_rule() {
     let fate = |rule: &str| explain(&shifted(), &format!("--why-not {rule}"));
     assert_has(&fate("count-while-less"), &["count-while-less did apply"]);
     assert_has(&fate("shift-left-is-product"), &["did apply", "%n << 2"]);
-    assert_has(&fate("count-after-first-step"), &["did not apply", "fails at (unless (= ?stride 1))", "?stride = 1"]);
+    assert_has(
+        &fate("count-after-first-step"),
+        &["did not apply", "fails at (unless (all (= ?stride 1)", "?stride = 1"],
+    );
     assert_has(&fate("count-by-running"), &["was not tried: count-of-exit answered `exit-count` first"]);
     assert_has(&fate("quotient-by-one"), &["was not tried: no term like (/u ?x 1)"]);
 }
