@@ -8,7 +8,7 @@ use super::prover::{Guard, NumberId, Scope};
 use super::range::Range;
 use super::rules::RelationId;
 use super::rules::plan::Cell;
-use super::terms::Term;
+use super::terms::{Head, Term};
 
 /// How a condition changes over the rounds of a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,6 +111,16 @@ impl Analysis<'_, '_> {
 
     /// Whether `condition` holds at the start of every round: directly, or by induction.
     pub fn is_known_in_every_round(&mut self, id: Loop, condition: Term) -> bool {
+        // The counter of an inner loop has no value in the header, where the question is asked.
+        let mut is_available = true;
+        let finished = self.walk(condition, |part| {
+            is_available &= !matches!(self.terms.head(part), Head::Round(counted, _) if counted != id)
+                || self.is_invariant(id, part);
+            is_available
+        });
+        if !(is_available && finished) {
+            return false;
+        }
         self.is_known_at(self.flow.header(id), condition)
             || self.is_fact(self.rules.hooks.by_induction, &[id.0, condition.0])
     }

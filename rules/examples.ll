@@ -1157,3 +1157,17 @@ loop:
 exit:
   ret void
 }
+; ---
+; A sign extension, compared as unsigned.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 2
+  %wide = sext i4 %i to i6
+  %stay = icmp ult i6 %wide, 5
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
