@@ -1171,3 +1171,17 @@ loop:
 exit:
   ret void
 }
+; ---
+; An inclusive test of an extended counter, which may pass the top of its narrow type.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ %a, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %wide = sext i4 %i to i6
+  %stay = icmp ule i6 %wide, -4
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
