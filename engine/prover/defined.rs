@@ -218,11 +218,11 @@ impl Analysis<'_, '_> {
             self.add_cone(test, Some(refuted == 1), cone);
             return self.add_cone(arms[1 - refuted], Some(truth), cone);
         }
-        match definition.operands {
-            &[test, yes, no] if let (Op::Select, Some(outcome)) = (definition.op, self.function.constant(test)) => {
+        match *definition.operands {
+            [test, yes, no] if let (Op::Select, Some(outcome)) = (definition.op, self.function.constant(test)) => {
                 self.add_cone(if outcome.is_zero() { no } else { yes }, truth, cone)
             }
-            &[only] if self.function.kind(value) == Kind::Phi => self.add_cone(only, truth, cone),
+            [only] if self.function.kind(value) == Kind::Phi => self.add_cone(only, truth, cone),
             _ => poison_sources(definition).for_each(|operand| self.add_cone(operand, None, cone)),
         }
     }
