@@ -159,13 +159,14 @@ impl Compiler<'_> {
         if taker.is_some_and(|taker| taker.0) {
             taken.iter_mut().for_each(|part| part.0 = -part.0);
         }
+        if taker.is_none() && partial {
+            let rest = self.reserve(1, pattern)?;
+            self.steps.push(Step::Rest { out: rest, subject, by: count, parts: taken.into() });
+            return Ok(Some(PartOfSum { rest, scale }));
+        }
         let rest = self.in_register(Expr::Sum(0, taken), pattern)?;
         match taker {
             Some((_, variable)) => self.pattern(variable, Type::Term, rest)?,
-            None if partial => {
-                self.steps.push(Step::Shorter { rest, subject, by: count });
-                return Ok(Some(PartOfSum { rest, scale }));
-            }
             None => self.steps.push(Step::IsLiteral { subject: rest, value: 0 }),
         }
         Ok(None)

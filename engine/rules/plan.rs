@@ -140,11 +140,13 @@ pub(crate) enum Step {
     },
     /// One of the terms counts rounds, as it must for their sum to be a recurrence.
     SomeRecurs(Registers),
-    /// `rest` has at least `by` fewer summands than `subject`.
-    Shorter {
-        rest: Register,
+    /// What is left of the sum `subject`, if that has at least `by` fewer summands. A longer rest is never made, since
+    /// it could match the same rewrite without end.
+    Rest {
+        out: Register,
         subject: Register,
         by: usize,
+        parts: Box<[(i128, Expr)]>,
     },
     Unpack {
         subject: Register,

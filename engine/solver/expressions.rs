@@ -59,6 +59,28 @@ impl Analysis<'_, '_> {
     #[inline(never)]
     fn compute_sum(&mut self, constant: i128, parts: &[(i128, Expr)], frame: &Frame) -> Option<Term> {
         let mut total = Linear::zero(0);
+        self.add_parts(&mut total, parts, frame)?;
+        total.add_constant(constant as u128);
+        Some(self.sum(&total))
+    }
+
+    /// The sum of `parts`, if it is shorter than `whole` by so many summands.
+    #[inline(never)]
+    pub(super) fn compute_rest(
+        &mut self,
+        whole: Term,
+        by: usize,
+        parts: &[(i128, Expr)],
+        frame: &Frame,
+    ) -> Option<Term> {
+        let mut rest = Linear::zero(0);
+        self.add_parts(&mut rest, parts, frame)?;
+        (rest.parts.len() + usize::from(rest.constant != 0) + by <= self.terms.summands(whole)).then(|| self.sum(&rest))
+    }
+
+    /// Adds terms of one width to `total`, which takes that width.
+    #[inline]
+    fn add_parts(&mut self, total: &mut Linear, parts: &[(i128, Expr)], frame: &Frame) -> Option<()> {
         for (coefficient, part) in parts {
             let part = self.operand(part, frame)?;
             let width = self.terms.width(part);
@@ -66,8 +88,7 @@ impl Analysis<'_, '_> {
             total.width = width;
             total.add(&self.terms, part, *coefficient as u128);
         }
-        total.add_constant(constant as u128);
-        Some(self.sum(&total))
+        Some(())
     }
 
     #[inline(never)]

@@ -210,8 +210,9 @@ impl Analysis<'_, '_> {
                 .is_some_and(|found| found == Int::new(*value as u128, found.width())),
             Step::IsConstant { subject } => self.terms.head(Term(frame[*subject])) == Head::Constant,
             Step::SomeRecurs(terms) => terms.iter().any(|&term| self.terms[Term(frame[term])].recurs),
-            Step::Shorter { rest, subject, by } => {
-                self.terms.summands(Term(frame[*rest])) + by <= self.terms.summands(Term(frame[*subject]))
+            Step::Rest { out, subject, by, parts } => {
+                let rest = self.compute_rest(Term(frame[*subject]), *by, parts, frame);
+                rest.map(|rest| frame.cells[usize::from(*out)] = rest.0).is_some()
             }
             Step::Assume { scope, condition } => {
                 assuming && self.assume(Scope(frame[*scope]), Term(frame[*condition]), frame)
