@@ -104,7 +104,11 @@ impl Analysis<'_, '_> {
             _ => {
                 for index in 0..if operator.commutes() { operands.len() } else { 1 } {
                     let mut rest = Operands::from_slice(operands);
-                    let (one, rest) = (rest.remove(index), self.make(operator, width, &rest));
+                    let one = rest.remove(index);
+                    let rest = match operator {
+                        Operator::Mul => self.part_of_product(rest, width),
+                        _ => self.make(operator, width, &rest),
+                    };
                     emit(one.0, rest.0);
                     if operator.commutes() {
                         emit(rest.0, one.0);

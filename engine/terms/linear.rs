@@ -174,6 +174,15 @@ impl Analysis<'_, '_> {
         total.add(&self.terms, product, coefficient);
     }
 
+    /// The product of some of the factors of a summand, its coefficient first if that is among them. Nothing is
+    /// multiplied out, so looking at a term does not make larger ones.
+    pub(crate) fn part_of_product(&mut self, mut factors: Operands, width: Width) -> Term {
+        let coefficient = self.terms.value(factors[0]).inspect(|_| _ = factors.remove(0));
+        let (product, mut total) = (self.monomial(factors, width), Linear::zero(width));
+        total.add(&self.terms, product, coefficient.map_or(1, Int::unsigned));
+        self.sum(&total)
+    }
+
     /// The product of factors that need no further normalisation.
     pub(crate) fn monomial(&mut self, mut factors: Operands, width: Width) -> Term {
         factors.sort_unstable();

@@ -93,3 +93,20 @@ fn a_module_of_a_gigabyte() {
         .with("f.ll", (0..functions).map(|n| template.replacen("NAME", &format!("f{n}"), 1)).collect::<String>());
     assert_eq!(folder.records("f.ll").iter().filter(|record| record["constant_max"] == "9").count(), functions);
 }
+
+#[test]
+fn loops_that_each_start_from_the_square_of_the_last() {
+    let stage = |n: usize| {
+        let (start, from) =
+            if n == 0 { ("%n".into(), "entry".into()) } else { (format!("%q{}", n - 1), format!("s{}", n - 1)) };
+        format!(
+            "h{n}:\n  %i{n} = phi i32 [ {start}, %{from} ], [ %j{n}, %h{n} ]\n  %j{n} = add nsw i32 %i{n}, {}
+  %c{n} = icmp slt i32 %i{n}, 0\n  br i1 %c{n}, label %h{n}, label %s{n}
+s{n}:\n  %q{n} = mul i32 %i{n}, %i{n}\n  br label %h{}\n",
+            n + 3,
+            n + 1
+        )
+    };
+    let folder = Folder::new().with("f.ll", function((0..12).map(stage).collect::<String>().replace("%h12", "%done")));
+    assert!(folder.run("analyze f.ll").ok().contains("12 exact"));
+}
