@@ -1185,3 +1185,38 @@ loop:
 exit:
   ret void
 }
+; ---
+; A counter that has one value on the only path that can leave.
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %latch ]
+  %hit = icmp eq i4 %i, 1
+  br i1 %hit, label %asking, label %latch
+asking:
+  %seen = add i4 %i, 3
+  %done = call i1 @g()
+  br i1 %done, label %exit, label %latch
+latch:
+  %next = add i4 %i, 1
+  br label %loop
+exit:
+  ret void
+}
+declare i1 @g() willreturn nounwind
+; ---
+; A maximum that a rising counter always wins.
+define void @f(i4 %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 1, %entry ], [ %next, %loop ]
+  %next = add nsw i4 %i, 1
+  %larger = call i4 @llvm.smax.i4(i4 %i, i4 0)
+  %stay = icmp slt i4 %larger, %a
+  br i1 %stay, label %loop, label %exit
+exit:
+  ret void
+}
+declare i4 @llvm.smax.i4(i4, i4)
