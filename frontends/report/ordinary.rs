@@ -114,7 +114,7 @@ impl Expression {
             return Expression { bounds, ..self.clone() };
         }
         let cast = Expression::new(format!("{}({})", type_name(sign, width), self.text()), Binding::Atom, allowed);
-        Expression { fits: Some((sign, width)), casts: self.casts + 1, ..cast }
+        Expression { fits: Some((sign, width)), casts: self.casts.saturating_add(1), ..cast }
     }
 
     /// The sum of terms, with those that are subtracted last.

@@ -268,7 +268,7 @@ impl<'r, 'a> Reading<'r, 'a> {
                 )
             }
             Eq | Ne => {
-                let casts = |operands: &Vec<Expression>| operands[0].casts + operands[1].casts;
+                let casts = |operands: &Vec<Expression>| operands[0].casts.saturating_add(operands[1].casts);
                 let mut operands = std::cmp::min_by_key(numbers(Unsigned), numbers(Signed), casts);
                 operands.sort_by_key(|operand| operand.as_number().is_some());
                 Expression::infix(super::notation::spelling(operator), Binding::Loose, &operands, truth)
