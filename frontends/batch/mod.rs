@@ -115,7 +115,11 @@ impl Batch {
         job: &J,
         mut deliver: impl FnMut(Event<J::Output>) -> io::Result<()> + Send,
     ) -> io::Result<()> {
-        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let jobs = match inputs {
+            // It is one run of functions, so further threads would only cost their start.
+            [only] if only.size().is_some_and(|size| size < CHUNK_BYTES as u64) => 1,
+            _ => self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+        };
         let mut deliver_chunk = |file: usize, done: f64, events: Vec<_>| {
             let stopwatch = Stopwatch::new(self.timings.as_ref());
             stopwatch.switch(Some(Phase::Output));

@@ -66,6 +66,17 @@ impl Input {
         matches!(self.origin, Origin::File(_) | Origin::Stdin | Origin::Memory(_))
     }
 
+    /// The bytes of its text, if that is known without reading or compiling anything.
+    pub(crate) fn size(&self) -> Option<u64> {
+        match &self.origin {
+            Origin::File(path) if path.extension().is_some_and(|ending| ending == "ll") => {
+                path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+            }
+            Origin::Memory(bytes) => Some(bytes.len() as u64),
+            _ => None,
+        }
+    }
+
     fn at(path: &Path, origin: Origin) -> Input {
         Input { name: path.to_string_lossy().replace(char::is_control, "\u{fffd}"), origin }
     }
