@@ -8,7 +8,7 @@ use std::thread;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::batch::{STACK_BYTES, contained};
+use crate::batch::{self, STACK_BYTES, contained};
 use crate::diagnostic::Diagnostic;
 use crate::engine::ir::{Flow, Function};
 use crate::engine::rules::RuleSet;
@@ -144,7 +144,7 @@ impl Optimizer<'_> {
         let work = || drain(&mut self.transformer().ok()?);
         thread::scope(|scope| {
             // Where a thread cannot be started, the others do its share.
-            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            let spawn = |_| batch::spawn(scope, work).ok();
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
             let own = drain(own);
             let errors = others.into_iter().filter_map(|other| other.join().expect("panics are contained")).chain(own);

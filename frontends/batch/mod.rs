@@ -166,7 +166,8 @@ impl Batch {
 type Deliver<'d, J> = dyn FnMut(usize, f64, Events<J>) -> io::Result<()> + Send + 'd;
 type Events<J> = Vec<Event<<J as Job>::Output>>;
 
-fn spawn<'scope, T: Send + 'scope>(
+/// Starts a thread whose stack is large enough for the engine.
+pub(crate) fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope thread::Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> io::Result<thread::ScopedJoinHandle<'scope, T>> {

@@ -13,7 +13,7 @@ use std::thread;
 
 pub use self::answers::{AnswerCheck, Checked};
 pub use self::solver::Solver;
-use crate::batch::STACK_BYTES;
+use crate::batch;
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::engine::check::{Counterexample, Tested, Unsupported, test_on_values};
 use crate::engine::int::Width;
@@ -145,7 +145,7 @@ impl RuleCheck {
             turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
         };
         let mut results = thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns).ok();
+            let spawn = |_| batch::spawn(scope, take_turns).ok();
             let threads: Vec<_> = (0..jobs.min(items.len())).map_while(spawn).collect();
             let joined = threads
                 .into_iter()
