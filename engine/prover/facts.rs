@@ -60,14 +60,6 @@ impl Analysis<'_, '_> {
         });
     }
 
-    /// Whether a guard of `scope` that earlier questions have decoded is false whatever the values are.
-    pub(crate) fn is_dead(&self, scope: Scope) -> bool {
-        let scopes = &self.prover.scopes;
-        let decoded = scopes.ancestors(scopes.chain(scope)).filter_map(|chain| scopes.links[chain].facts);
-        let mut facts = decoded.flat_map(|(start, end)| &scopes.facts[start as usize..end as usize]);
-        facts.any(|fact| fact.leaves == 0 && self.terms.value(fact.left) == Some(Int::truth(false)))
-    }
-
     /// Adds those, and the invariants that rules know of `term` if it is the phi of a loop.
     pub(super) fn facts_about(&mut self, scope: Scope, term: Term, bearing: Bearing, found: &mut Facts) {
         self.facts_on(scope, term, bearing, found);
@@ -79,6 +71,14 @@ impl Analysis<'_, '_> {
                 self.split_condition(Term(row.cells[0]), None, found);
             }
         }
+    }
+
+    /// Whether a guard of `scope` that earlier questions have decoded is false whatever the values are.
+    pub(crate) fn is_dead(&self, scope: Scope) -> bool {
+        let scopes = &self.prover.scopes;
+        let decoded = scopes.ancestors(scopes.chain(scope)).filter_map(|chain| scopes.links[chain].facts);
+        let mut facts = decoded.flat_map(|(start, end)| &scopes.facts[start as usize..end as usize]);
+        facts.any(|fact| fact.leaves == 0 && self.terms.value(fact.left) == Some(Int::truth(false)))
     }
 
     /// A plain scope takes the range of a phi from the scope of the entry block, so only that one need ask.
@@ -93,8 +93,8 @@ impl Analysis<'_, '_> {
         self.flow.loop_of(block).filter(|&id| self.flow.header(id) == block)
     }
 
-    /// Adds the `wanted` facts with one of `leaves` from the guards of `chain`, newest first. A guard before `place` cannot speak of what is
-    /// computed there, so it is not even decoded.
+    /// Adds the `wanted` facts with one of `leaves` from the guards of `chain`, newest first. A guard before `place`
+    /// cannot speak of what is computed there, so it is not even decoded.
     #[inline]
     pub(super) fn facts_after(
         &mut self,

@@ -262,9 +262,7 @@ impl Analysis<'_, '_> {
     fn merge_rows(&mut self, relation: RelationId, table: Table, derived: &[Row]) -> Option<Table> {
         let relation = &self.rules[relation];
         match relation.merge {
-            _ if table.length == 0 && derived.len() == 1 && self.is_ranked(relation, derived[0]) => {
-                Some(self.tables.publish(derived))
-            }
+            Merge::All if table.length == 0 && derived.len() == 1 => Some(self.tables.publish(derived)),
             Merge::All | Merge::First => {
                 let all = Relation::from_iter(self.tables.rows(table)).merge(Relation::from_vec(derived.to_vec()));
                 (all.len() > table.length as usize).then(|| self.tables.publish(&all))
@@ -277,13 +275,6 @@ impl Analysis<'_, '_> {
                 (Some(best) != old).then(|| self.tables.publish(&[best]))
             }
         }
-    }
-
-    /// Whether `row` can be compared with others, if the relation keeps the least or the greatest.
-    fn is_ranked(&self, relation: &super::rules::Relation, row: Row) -> bool {
-        relation.merge == Merge::All
-            || relation.columns[relation.given].1 == Type::Term
-            || self.numbers[NumberId(row.cells[0])].as_constant().is_some()
     }
 
     /// The least or the greatest of some terms or constant numbers.
@@ -324,7 +315,7 @@ impl Analysis<'_, '_> {
 
     #[inline]
     pub(crate) fn is_stopped(&self, rule: RuleId) -> bool {
-        !self.stopped.is_empty() && self.stopped.iter().any(|stopped| stopped.0 == rule)
+        self.stopped.iter().any(|stopped| stopped.0 == rule)
     }
 
     pub(crate) fn stop_rule(&mut self, rule: RuleId, fault: fn(std::sync::Arc<str>) -> RuleFault) {
