@@ -3,13 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::needs::Affine;
-use super::{Candidate, Formula, Need, Problem, Source};
+use super::{Candidate, Formula, Need, Problem, Source, ValueNeed, Ways};
 use crate::engine::Term;
 use crate::engine::int::Int;
 use crate::engine::ir::{Block, Kind, Loop, Value};
 use crate::engine::rules::RelationId;
 use crate::engine::transform::editor::Editor;
-use crate::engine::transform::edits::Place;
 
 impl Editor<'_, '_> {
     fn price(&mut self, relation: Option<RelationId>, given: &[i128]) -> Option<i128> {
@@ -35,18 +34,14 @@ impl Editor<'_, '_> {
         needs: &[Need],
         candidates: &[Candidate],
     ) -> Option<Problem> {
-        let mut formulas = Vec::new();
+        let mut ways = Vec::new();
         for (index, need) in needs.iter().enumerate() {
-            let mut own = Vec::from_iter(self.link(needs, index));
-            for (at, &candidate) in candidates.iter().enumerate() {
-                match *need {
-                    Need::Test { exit, .. } => own.extend(self.test_formula(id, exit, at, candidate)),
-                    Need::Value { .. } => {
-                        own.extend(self.value_formulas(id, need, at, candidate).into_iter().flatten())
-                    }
-                }
-            }
-            formulas.push(own);
+            let link = self.link(needs, index);
+            let on_candidates = candidates.iter().enumerate().map(|(at, &candidate)| match *need {
+                Need::Test { exit, .. } => Vec::from_iter(self.test_formula(id, exit, at, candidate)),
+                Need::Value(need) => self.value_formulas(id, need, at, candidate).unwrap_or_default(),
+            });
+            ways.push(Ways { link, on_candidates: on_candidates.collect() });
         }
         let plain_step = self.price(self.questions.step_cost, &[0, 0])?;
         let steps = candidates.iter().map(|candidate| (plain_step, self.register_for(candidate.step))).collect();
@@ -54,7 +49,7 @@ impl Editor<'_, '_> {
         let counts = (taken..=taken + 2 * candidates.len() + needs.len()).map(|count| count as i128);
         let register_costs =
             counts.map(|count| self.price(self.questions.register_cost, &[count])).collect::<Option<_>>()?;
-        Some(Problem { formulas, steps, register_costs })
+        Some(Problem { ways, steps, register_costs })
     }
 
     /// The integers and pointers that live throughout the loop, whatever its counters are.
@@ -71,17 +66,19 @@ impl Editor<'_, '_> {
     }
 
     /// One formula with the constant as an offset, and one with it in the base.
-    fn value_formulas(&mut self, id: Loop, need: &Need, at: usize, candidate: Candidate) -> Option<Vec<Formula>> {
-        let &Need::Value { value, term, bytes, is_inside, site } = need else { return None };
+    fn value_formulas(&mut self, id: Loop, need: ValueNeed, at: usize, candidate: Candidate) -> Option<Vec<Formula>> {
+        let ValueNeed { term, root, site, bytes, is_inside, .. } = need;
         let is_on_pointer = candidate.model.is_some();
-        candidate.model.is_none_or(|model| self.root(model) == self.root(value)).then_some(())?;
-        let is_stepped = self.runs_before(self.end_of_round(id)?, site.place);
-        let counter = self.analysis.plus_times(candidate.term, is_stepped.into(), candidate.step);
+        (!is_on_pointer || candidate.root == root).then_some(())?;
+        let end = self.end_of_round(id)?;
+        let counter = match self.runs_before(end, site.place) {
+            true => self.analysis.plus_times(candidate.term, 1, candidate.step),
+            false => candidate.term,
+        };
         let (factor, rest) = self.as_multiple(id, term, counter).filter(|it| !is_on_pointer || it.0.unsigned() == 1)?;
-        let needs_base = self.root(value).is_some() && !is_on_pointer;
+        let needs_base = root.is_some() && !is_on_pointer;
         let (symbolic, constant) = self.split_constant(rest);
-        let mut splits = vec![(symbolic, constant)];
-        splits.extend((!constant.is_zero()).then(|| (rest, Int::new(0, constant.width()))));
+        let whole = (!constant.is_zero()).then(|| (rest, Int::new(0, constant.width())));
         let formula = |(base, offset): (Term, Int)| {
             let base =
                 Some(base).filter(|&base| needs_base || self.analysis.as_constant(base).is_none_or(|it| !it.is_zero()));
@@ -97,7 +94,7 @@ impl Editor<'_, '_> {
             };
             let saving = match (bytes, self.analysis.as_constant(candidate.step)) {
                 (Some(bytes), Some(step))
-                    if base.is_none() && offset.is_zero() && self.is_in_every_round(id, site.place) =>
+                    if base.is_none() && offset.is_zero() && self.runs_before(site.place, end) =>
                 {
                     let with_access = self.price(self.questions.step_cost, &[bytes.into(), step.signed()])?;
                     self.price(self.questions.step_cost, &[0, 0])? - with_access
@@ -114,11 +111,7 @@ impl Editor<'_, '_> {
                 saving,
             })
         };
-        Some(splits.into_iter().filter_map(formula).collect())
-    }
-
-    fn is_in_every_round(&self, id: Loop, place: Place) -> bool {
-        self.end_of_round(id).is_some_and(|end| self.runs_before(place, end))
+        Some([(symbolic, constant)].into_iter().chain(whole).filter_map(formula).collect())
     }
 
     fn test_formula(&mut self, id: Loop, exit: Block, at: usize, candidate: Candidate) -> Option<Formula> {
@@ -135,12 +128,12 @@ impl Editor<'_, '_> {
     /// An address as the one before it plus an invariant that is not a constant. That one has been accessed, so it is
     /// not poison.
     fn link(&mut self, needs: &[Need], index: usize) -> Option<Formula> {
-        let Need::Value { value, term, site, bytes: Some(_), is_inside: true } = needs[index] else { return None };
-        let (at, earlier) = needs[..index].iter().enumerate().rev().find_map(|(at, need)| match *need {
-            Need::Value { value: other, term, site: before, bytes: Some(_), .. }
-                if self.root(other) == self.root(value) =>
-            {
-                self.runs_before(before.place, site.place).then_some((at, term))
+        let Need::Value(ValueNeed { value, term, root, site, bytes: Some(_), is_inside: true }) = needs[index] else {
+            return None;
+        };
+        let (at, earlier) = needs[..index].iter().enumerate().rev().find_map(|(at, need)| match need {
+            Need::Value(other) if other.bytes.is_some() && other.root == root => {
+                self.runs_before(other.site.place, site.place).then_some((at, other.term))
             }
             _ => None,
         })?;

@@ -20,20 +20,35 @@ const MAX_NEEDS: usize = 256;
 
 /// Something that the loop computes from its counters.
 enum Need {
-    /// A use of an affine value. If it is as the address of an access, that has so many bytes.
-    Value { value: Value, term: Term, site: Site, bytes: Option<u64>, is_inside: bool },
+    /// A use of an affine value.
+    Value(ValueNeed),
     /// The test of an exit with a count.
     Test { exit: Block, test: Value },
 }
 
+#[derive(Clone, Copy)]
+struct ValueNeed {
+    value: Value,
+    term: Term,
+    /// If the value is a pointer, the first of its ancestors.
+    root: Option<Value>,
+    site: Site,
+    /// If the value is used as the address of an access, the size of that.
+    bytes: Option<u64>,
+    /// Whether the use is in the loop.
+    is_inside: bool,
+}
+
 /// A counter that the loop might keep.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Candidate {
     term: Term,
     start: Term,
     step: Term,
     /// If it is a pointer, one that may access the same objects.
     model: Option<Value>,
+    /// The first of the model's ancestors.
+    root: Option<Value>,
 }
 
 /// What a need is computed from.
@@ -60,10 +75,17 @@ struct Formula {
     saving: i128,
 }
 
+/// The formulas for one need.
+struct Ways {
+    link: Option<Formula>,
+    /// Those on each candidate.
+    on_candidates: Vec<Vec<Formula>>,
+}
+
 /// All that the search needs.
 struct Problem {
-    /// For each need, its formulas.
-    formulas: Vec<Vec<Formula>>,
+    /// One entry for each need.
+    ways: Vec<Ways>,
     /// For each candidate, the cost of its step, and the invariant that this keeps in a register.
     steps: Vec<(i128, Option<Term>)>,
     /// The cost of each number of registers.

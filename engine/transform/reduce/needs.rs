@@ -1,6 +1,6 @@
 //! Finds what a loop needs of its counters, and which counters could supply that.
 
-use super::{Candidate, Need};
+use super::{Candidate, Need, ValueNeed};
 use crate::engine::Term;
 use crate::engine::int::{Int, Sign};
 use crate::engine::ir::{Binary, Block, Loop, Op, Type, Value};
@@ -16,7 +16,7 @@ pub(super) type Affine = Map<Value, Term>;
 impl Editor<'_, '_> {
     /// The first of the ancestors of a pointer. An integer has none.
     pub(super) fn root(&self, value: Value) -> Option<Value> {
-        self.ancestors(value).last().filter(|_| matches!(self.function.definition(value).ty, Type::Pointer { .. }))
+        matches!(self.function.definition(value).ty, Type::Pointer { .. }).then(|| self.ancestors(value).last())?
     }
 
     pub(super) fn affine_values(&mut self, id: Loop) -> Affine {
@@ -60,7 +60,10 @@ impl Editor<'_, '_> {
                 };
                 let (site, is_inside) = (self.site(id, one)?, self.is_in(id, user));
                 let order = (!is_inside, self.flow.preorder(self.function.block_of(user)?), user);
-                needs.push((order, Need::Value { value, term, site, bytes, is_inside }));
+                needs.push((
+                    order,
+                    Need::Value(ValueNeed { value, term, root: self.root(value), site, bytes, is_inside }),
+                ));
             }
         }
         needs.sort_by_key(|need| need.0);
@@ -88,26 +91,22 @@ impl Editor<'_, '_> {
     pub(super) fn split_constant(&mut self, term: Term) -> (Term, Int) {
         let mut linear = self.analysis.terms.linear(term);
         let constant = Int::new(std::mem::take(&mut linear.constant), linear.width);
-        (self.analysis.sum(&linear), constant)
+        (if constant.is_zero() { term } else { self.analysis.sum(&linear) }, constant)
     }
 
     fn candidate(&mut self, id: Loop, term: Term, model: Option<Value>) -> Option<Candidate> {
-        self.analysis.as_recurrence(id, term).map(|found| Candidate {
-            term,
-            start: found.start,
-            step: found.step,
-            model,
-        })
+        let (found, root) = (self.analysis.as_recurrence(id, term)?, model.and_then(|model| self.root(model)));
+        Some(Candidate { term, start: found.start, step: found.step, model, root })
     }
 
     pub(super) fn candidates(&mut self, id: Loop, needs: &[Need]) -> Vec<Candidate> {
         let (mut own, mut others, mut steps) = (Map::default(), Vec::new(), Vec::new());
         for need in needs {
             match *need {
-                Need::Value { value, term, bytes, is_inside, .. } => {
-                    let Some(candidate) = self.candidate(id, term, self.root(value).map(|_| value)) else { continue };
+                Need::Value(ValueNeed { value, term, root, bytes, is_inside, .. }) => {
+                    let Some(candidate) = self.candidate(id, term, root.map(|_| value)) else { continue };
                     // Values that differ by a constant share the counter of the first.
-                    let family = (self.split_constant(term).0, self.root(value));
+                    let family = (self.split_constant(term).0, root);
                     let first = own.entry(family).or_insert(candidate).term;
                     let gap = self.analysis.plus_times(term, -1, first);
                     if first != term && is_inside && (bytes.is_none() || self.register_for(gap).is_some()) {
@@ -138,10 +137,9 @@ impl Editor<'_, '_> {
             }
         }
         for counter in self.counters(id) {
-            let model = self.root(counter.phi).map(|_| counter.phi);
-            let is_served =
-                |need: &Need| matches!(*need, Need::Value { value, .. } if self.root(value) == self.root(counter.phi));
-            if needs.iter().any(is_served) {
+            let root = self.root(counter.phi);
+            if needs.iter().any(|need| matches!(need, Need::Value(need) if need.root == root)) {
+                let model = root.map(|_| counter.phi);
                 others.extend(self.term(counter.phi).and_then(|term| self.candidate(id, term, model)));
             }
         }

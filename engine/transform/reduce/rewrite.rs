@@ -4,12 +4,12 @@
 //! poison only if its root is, and then so were all the values that it serves.
 
 use super::needs::Affine;
-use super::{Candidate, Formula, Need, Source};
+use super::{Candidate, Formula, Need, Source, ValueNeed};
 use crate::engine::Term;
 use crate::engine::int::{Int, Sign};
 use crate::engine::ir::{Block, Loop, Op, Predicate, Type, Value};
 use crate::engine::transform::editor::Editor;
-use crate::engine::transform::edits::{Map, Operand, Operation, Place};
+use crate::engine::transform::edits::{Map, Operand, Operation};
 use crate::engine::transform::reuse::Demand;
 
 /// A counter that has been added.
@@ -37,7 +37,7 @@ impl Editor<'_, '_> {
             let Some(position) = terms.iter().position(|&term| term == Some(candidates[at].term)) else { return false };
             let is_own = |value: &Value| [counters[position].phi, counters[position].next].contains(value);
             match need {
-                Need::Value { value, .. } => *value == counters[position].phi,
+                Need::Value(need) => need.value == counters[position].phi,
                 Need::Test { test, .. } => {
                     let test = self.function.definition(*test);
                     matches!(test.op, Op::Compare(Predicate::Eq | Predicate::Ne)) && test.operands.iter().any(is_own)
@@ -76,7 +76,7 @@ impl Editor<'_, '_> {
             }
             let candidate = candidates[at];
             let mut start = self.set_up(id, &demand, candidate.model, candidate.start)?;
-            if let (Need::Test { .. }, Some(root)) = (need, candidate.model.and_then(|model| self.root(model)))
+            if let (Need::Test { .. }, Some(root)) = (need, candidate.root)
                 && !self.is_defined(&demand, root)
             {
                 start = self.add(before, Operation::Freeze, &[start]);
@@ -88,13 +88,14 @@ impl Editor<'_, '_> {
         let mut results = Vec::new();
         for (need, formula) in needs.iter().zip(chosen) {
             match (need, formula.source) {
-                (&Need::Value { value, site, .. }, source) => {
+                (&Need::Value(need), source) => {
+                    let ValueNeed { value, site, .. } = need;
                     let from = match source {
                         Source::Counter(at) if self.runs_before(end, site.place) => made[&at].next,
                         Source::Counter(at) => made[&at].phi,
                         Source::Chain(at) => results[at],
                     };
-                    results.push(self.compute(id, &demand, value, site.place, from, formula)?);
+                    results.push(self.compute(id, &demand, need, from, formula)?);
                     self.set(site, results[results.len() - 1])?;
                     if let Source::Chain(_) = source {
                         self.did(id, Some(value), "is a link in a chain of increments");
@@ -117,14 +118,13 @@ impl Editor<'_, '_> {
         &mut self,
         id: Loop,
         demand: &Demand,
-        value: Value,
-        place: Place,
+        need: ValueNeed,
         from: Operand,
         formula: &Formula,
     ) -> Option<Operand> {
-        let width = formula.factor.width();
+        let (width, place) = (formula.factor.width(), need.site.place);
         let is_from_pointer = !matches!(self.type_of(from), Type::Int(_));
-        let model = self.root(value).map(|_| value).filter(|_| !is_from_pointer);
+        let model = need.root.map(|_| need.value).filter(|_| !is_from_pointer);
         let base = match formula.base {
             Some(base) => self.set_up(id, demand, model, base)?,
             None => Operand::Int(Int::new(0, width)),

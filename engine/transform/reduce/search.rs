@@ -6,9 +6,6 @@ use crate::engine::Term;
 /// The formulas that one search may look at.
 const MAX_WORK: usize = 4_000_000;
 
-/// Whether each candidate may be used.
-type Allowed = Vec<bool>;
-
 /// A formula for each need, and what is used in choosing them.
 #[derive(Clone, Default)]
 struct Choice<'p> {
@@ -24,10 +21,11 @@ impl Problem {
     /// best step of adding, dropping or swapping one until none helps.
     pub(super) fn solve(&self) -> Option<Vec<Formula>> {
         let count = self.steps.len();
-        let mut tries = MAX_WORK / self.formulas.iter().map(Vec::len).sum::<usize>().max(1);
+        let formulas = self.ways.iter().map(|ways| ways.link.iter().chain(ways.on_candidates.iter().flatten()).count());
+        let mut tries = MAX_WORK / formulas.sum::<usize>().max(1);
         let single = self.best(&vec![false; count], (0..count).map(|only| (only, only)));
         let mut all = Choice::default();
-        let starts = single.into_iter().chain(self.assign(&vec![true; count], &mut all).map(|()| all));
+        let starts = single.into_iter().chain(self.assign(&Vec::from_iter(0..count), &mut all).map(|()| all));
         let best = starts.map(|start| self.improve(start, &mut tries)).min_by_key(|choice| choice.cost)?;
         Some(best.formulas.into_iter().copied().collect())
     }
@@ -35,7 +33,7 @@ impl Problem {
     fn improve<'p>(&'p self, mut best: Choice<'p>, tries: &mut usize) -> Choice<'p> {
         let count = self.steps.len();
         loop {
-            let used: Allowed = best.savings.iter().map(Option::is_some).collect();
+            let used: Vec<bool> = best.savings.iter().map(Option::is_some).collect();
             let swaps = (0..count).filter(|&old| used[old]).flat_map(|old| (0..count).map(move |new| (old, new)));
             let steps = (0..count).map(|at| (at, at)).chain(swaps.filter(|&(_, new)| !used[new]));
             match self.best(&used, steps.take(*tries).inspect(|_| *tries -= 1)) {
@@ -47,31 +45,30 @@ impl Problem {
 
     /// The cheapest choice among those that differ from `used` in a pair of candidates, which may be one twice.
     fn best(&self, used: &[bool], steps: impl Iterator<Item = (usize, usize)>) -> Option<Choice<'_>> {
-        let (mut allowed, mut trial, mut best) = (used.to_vec(), Choice::default(), None::<Choice>);
+        let (mut allowed, mut trial, mut best) = (Vec::new(), Choice::default(), None::<Choice>);
         for (first, second) in steps {
-            (allowed[first], allowed[second]) = (!used[first], !used[second]);
+            allowed.clear();
+            allowed.extend((0..used.len()).filter(|&at| used[at] != (at == first || at == second)));
             if self.assign(&allowed, &mut trial).is_some() && best.as_ref().is_none_or(|best| trial.cost < best.cost) {
                 best = Some(trial.clone());
             }
-            (allowed[first], allowed[second]) = (used[first], used[second]);
         }
         best
     }
 
-    /// Gives each need in turn the formula that adds the least to the cost.
-    fn assign<'p>(&'p self, allowed: &[bool], choice: &mut Choice<'p>) -> Option<()> {
+    /// Gives each need in turn the formula that adds the least to the cost, among those on the `allowed` candidates.
+    fn assign<'p>(&'p self, allowed: &[usize], choice: &mut Choice<'p>) -> Option<()> {
         let Choice { cost: total, formulas: chosen, invariants, savings } = choice;
         chosen.clear();
         invariants.clear();
         savings.clear();
-        savings.resize(allowed.len(), None);
+        savings.resize(self.steps.len(), None);
         let mut registers = 0;
         *total = 0;
-        for formulas in &self.formulas {
+        for ways in &self.ways {
             let mut cheapest = None;
-            for formula in formulas {
+            for formula in ways.link.iter().chain(allowed.iter().flat_map(|&at| &ways.on_candidates[at])) {
                 let (saving, opens) = match formula.source {
-                    Source::Counter(at) if !allowed[at] => continue,
                     Source::Counter(at) => ((formula.saving - savings[at].unwrap_or(0)).max(0), savings[at].is_none()),
                     Source::Chain(_) => (0, false),
                 };
