@@ -33,6 +33,8 @@ pub(super) struct Editor<'f, 'a> {
     pub nest: Rc<Nest>,
     /// How many more questions of this stage may run out of budget, before the rest go unanswered.
     pub patience: usize,
+    /// Whether this stage has made an edit after which more may be proved.
+    pub has_news: bool,
     pub origins: Vec<Origin>,
     /// The instructions in and near the surveyed nests that compute each term.
     pub by_term: FxHashMap<Term, SmallVec<[Value; 2]>>,
@@ -71,6 +73,7 @@ impl<'f, 'a> Editor<'f, 'a> {
             freezes: FxHashMap::default(),
             nest: Rc::default(),
             patience: 0,
+            has_news: false,
             origins: vec![Origin::Unseen; listing.values],
             users: Groups::new(listing.values, &uses),
         }

@@ -144,52 +144,66 @@ pub(super) enum Weakened {
     HadNone,
 }
 
-/// A state of the log. Its last five lengths are of what the function would show.
-#[derive(Clone, Copy)]
-pub(super) struct Mark([usize; 9]);
+/// A state of the log: the length of each of its parts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark {
+    added: usize,
+    described: usize,
+    pinned: usize,
+    weakened: usize,
+    visible: Visible,
+}
 
-impl Mark {
-    /// The number of added instructions.
-    pub fn added(self) -> usize {
-        self.0[0]
-    }
+/// The lengths of the parts that the function would show.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Visible {
+    replaced: usize,
+    uses: usize,
+    flags: usize,
+    jumps: usize,
+    preheaders: usize,
 }
 
 impl Edits {
     /// Whether nothing is changed that the function could show.
     pub fn is_empty(&self) -> bool {
-        !self.changed_since(Mark([0; 9]))
+        !self.changed_since(Mark::default())
     }
 
     pub fn changed_since(&self, mark: Mark) -> bool {
-        self.mark().0[4..] != mark.0[4..]
+        self.mark().visible != mark.visible
+    }
+
+    pub fn has_jump_since(&self, mark: Mark) -> bool {
+        self.jumps.len() > mark.visible.jumps
     }
 
     pub fn mark(&self) -> Mark {
-        Mark([
-            self.added.len(),
-            self.described.len(),
-            self.pinned.len(),
-            self.weakened.len(),
-            self.replaced.len(),
-            self.uses.len(),
-            self.flags.len(),
-            self.jumps.len(),
-            self.preheaders.len(),
-        ])
+        Mark {
+            added: self.added.len(),
+            described: self.described.len(),
+            pinned: self.pinned.len(),
+            weakened: self.weakened.len(),
+            visible: Visible {
+                replaced: self.replaced.len(),
+                uses: self.uses.len(),
+                flags: self.flags.len(),
+                jumps: self.jumps.len(),
+                preheaders: self.preheaders.len(),
+            },
+        }
     }
 
     pub fn roll_back(&mut self, mark: Mark) {
-        let Mark([added, described, pinned, weakened, replaced, uses, flags, jumps, preheaders]) = mark;
-        self.weakened.truncate(weakened);
-        self.preheaders.truncate(preheaders);
-        self.added.truncate(added);
-        self.replaced.truncate(replaced);
-        self.uses.truncate(uses);
-        self.flags.truncate(flags);
-        self.jumps.truncate(jumps);
-        self.described.truncate(described);
-        self.pinned.truncate(pinned);
+        self.added.truncate(mark.added);
+        self.described.truncate(mark.described);
+        self.pinned.truncate(mark.pinned);
+        self.weakened.truncate(mark.weakened);
+        self.replaced.truncate(mark.visible.replaced);
+        self.uses.truncate(mark.visible.uses);
+        self.flags.truncate(mark.visible.flags);
+        self.jumps.truncate(mark.visible.jumps);
+        self.preheaders.truncate(mark.visible.preheaders);
     }
 
     /// What `operand` is once all replacements are made.

@@ -102,7 +102,7 @@ impl<'f, 'a> Editor<'f, 'a> {
         work: impl FnOnce(&mut Expander<'_, 'f, 'a>) -> Option<Operand>,
     ) -> Option<Operand> {
         self.attempt(|editor| {
-            let first = editor.edits.mark().added();
+            let first = editor.edits.added.len();
             let mut expander = Expander { editor, demand, done: FxHashMap::default(), first, surcharges: 0 };
             work(&mut expander).filter(|_| expander.is_affordable())
         })

@@ -51,6 +51,8 @@ pub enum Stage {
     Reals,
     /// Folds values and branches.
     Simplify,
+    /// Replaces a value by another with its term. That is the part of `Simplify` which needs no proof.
+    Reuse,
     /// Gives closed forms to what is used after a loop.
     ExitValues,
     /// Deletes loops that do nothing, or decides their exits before them.
@@ -77,12 +79,11 @@ impl Pass {
     /// Its stages, in order. A stage does not run again on a nest that has not changed since.
     fn stages(self) -> Vec<Stage> {
         use Stage::*;
-        let shrink = &[Simplify, ExitValues, IdleLoops][..];
+        let shrink = &[Simplify, Reuse, ExitValues, IdleLoops][..];
         match self {
             Pass::Indvars => {
                 let tests = &[InvariantTests, EqualityTests, Flags][..];
-                [&[Preheaders, Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Simplify], tests]
-                    .concat()
+                [&[Preheaders, Reals], shrink, shrink, shrink, &[Widen, Widen], shrink, &[Merge, Reuse], tests].concat()
             }
             Pass::Lsr => vec![Preheaders, Shadows, Reduce, Maxima],
         }

@@ -27,6 +27,7 @@ questions! {
     surcharge = "surcharge" [Term] -> [Number];
     // Simplifying.
     replacement = "replacement" [Value] -> [Term Number];
+    reusable = "reusable" [Value] -> [];
     merge_budget = "merge-budget" [Value] -> [Number];
     never_takes = "never-takes" [Loop Block Block] -> [];
     sign_is_idle = "sign-is-idle" [Value] -> [];

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::editor::Editor;
+use super::edits::Mark;
 use super::nest::Nest;
 use super::{Remark, Stage};
 use crate::engine::ir::{Groups, Loop};
@@ -66,7 +67,7 @@ impl Editor<'_, '_> {
         let outermost = flow.loops().filter(|&id| flow.parent(id).is_none());
         let mut members: Vec<Member> = outermost.map(|id| Member { id, nest: None, waits: false }).collect();
         for (position, &stage) in stages.iter().enumerate() {
-            let (start, jumps) = (self.edits.mark(), self.edits.jumps.len());
+            let start = self.edits.mark();
             // These stages change which way control goes, and so what is true of the function.
             let stands_alone = matches!(stage, Stage::Preheaders | Stage::IdleLoops);
             let must_wait = stands_alone && !self.edits.is_empty();
@@ -86,19 +87,14 @@ impl Editor<'_, '_> {
                         continue;
                     }
                     runs.push(Run { nest: member.id, stage, remarks });
-                    own.settle(stage);
-                    if is_edited {
-                        // New flags say only what this analysis knows.
-                        (*own, member.waits) = (own.unsettled(), stage != Stage::Flags);
-                        if stage == Stage::Reduce && !self.may_test_maximum() {
-                            own.settle(Stage::Maxima);
-                        }
-                    }
+                    *own = self.progress_after(*own, stage, before);
+                    // New flags say only what this analysis knows.
+                    member.waits |= is_edited && stage != Stage::Flags;
                 }
                 own.next += 1;
             }
             // Other nests may gain from a closed form or a lost edge.
-            let reaches_far = stands_alone || stage == Stage::ExitValues || self.edits.jumps.len() > jumps;
+            let reaches_far = stands_alone || stage == Stage::ExitValues || self.edits.has_jump_since(start);
             if reaches_far && self.edits.changed_since(start) {
                 progress.iter_mut().for_each(|own| *own = own.unsettled());
                 break;
@@ -108,12 +104,34 @@ impl Editor<'_, '_> {
         runs
     }
 
+    /// What is settled once `stage` has made the edits since `before`.
+    fn progress_after(&mut self, mut progress: Progress, stage: Stage, before: Mark) -> Progress {
+        progress.settle(stage);
+        if !self.edits.changed_since(before) {
+            if stage == Stage::Simplify {
+                progress.settle(Stage::Reuse);
+            }
+            return progress;
+        }
+        let mut next = progress.unsettled();
+        // Computing the same values in another way seldom lets more be proved of them.
+        if progress.is_settled(Stage::Simplify) && stage != Stage::Reals && !self.has_news {
+            next.settle(Stage::Simplify);
+        }
+        if stage == Stage::Reduce && !self.may_test_maximum() {
+            next.settle(Stage::Maxima);
+        }
+        next
+    }
+
     fn run(&mut self, stage: Stage) {
         self.patience = PATIENCE + self.loops().count() / PATIENCE;
+        self.has_news = false;
         match stage {
             Stage::Preheaders => self.add_preheaders(),
             Stage::Reals => self.make_counters_whole(),
             Stage::Simplify => self.simplify(),
+            Stage::Reuse => self.reuse_values(),
             Stage::ExitValues => self.replace_exit_values(),
             Stage::IdleLoops => self.remove_idle_loops(),
             Stage::Widen => self.widen(),

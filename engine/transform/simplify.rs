@@ -11,11 +11,7 @@ use crate::engine::terms::Head;
 impl Editor<'_, '_> {
     pub(super) fn simplify(&mut self) {
         for (id, value) in self.traced() {
-            let end = self.function.block_of(value).map(|block| self.function.terminator(block));
-            // What only a branch tests is decided with that branch.
-            let is_for_branch =
-                |&user: &Value| Some(user) == end && matches!(self.function.definition(user).op, Op::Branch);
-            if !self.users(value).iter().all(is_for_branch) && self.function.definition(value).ty.width().is_some() {
+            if self.may_be_replaced(value) {
                 self.simplify_value(id, value).or_else(|| self.make_unsigned(id, value));
             }
         }
@@ -24,22 +20,58 @@ impl Editor<'_, '_> {
         }
     }
 
+    pub(super) fn reuse_values(&mut self) {
+        for (id, value) in self.traced() {
+            if self.may_be_replaced(value) {
+                let options = self.term(value).filter(|&own| self.is_reusable(value, own)).map(|own| (0, own));
+                self.take_cheapest(id, value, Vec::from_iter(options));
+            }
+        }
+    }
+
+    /// What only a branch tests is decided with that branch.
+    fn may_be_replaced(&self, value: Value) -> bool {
+        let end = self.function.block_of(value).map(|block| self.function.terminator(block));
+        let is_for_branch =
+            |&user: &Value| Some(user) == end && matches!(self.function.definition(user).op, Op::Branch);
+        !self.users(value).iter().all(is_for_branch) && self.function.definition(value).ty.width().is_some()
+    }
+
+    /// Whether something other than `value` may have its `term`.
+    fn has_twin(&self, value: Value, term: Term) -> bool {
+        matches!(self.analysis.terms.head(term), Head::Leaf(_) | Head::Constant)
+            || self.by_term.get(&term).is_none_or(|values| values[..] != [value])
+    }
+
+    fn is_reusable(&mut self, value: Value, term: Term) -> bool {
+        self.has_twin(value, term) && self.holds(self.questions.reusable, &[value.0])
+    }
+
     fn simplify_value(&mut self, id: Loop, value: Value) -> Option<()> {
         let own = self.term(value)?;
-        let has_twin = matches!(self.analysis.terms.head(own), Head::Leaf(_) | Head::Constant)
-            || self.by_term.get(&own).is_none_or(|values| values[..] != [value]);
         // An address has no simpler form but another value.
-        (has_twin || matches!(self.function.definition(value).ty, Type::Int(_))).then_some(())?;
+        (matches!(self.function.definition(value).ty, Type::Int(_)) || self.has_twin(value, own)).then_some(())?;
         let facts = self.facts(self.questions.replacement, &[value.0]);
         let mut options: Vec<_> = facts.iter().filter_map(|it| Some((self.number(it[1])?, Term(it[0])))).collect();
+        options.extend(self.is_reusable(value, own).then_some((0, own)));
+        self.take_cheapest(id, value, options)
+    }
+
+    /// Replaces `value` by one of some terms, each with what its code may cost. A constant is best.
+    fn take_cheapest(&mut self, id: Loop, value: Value, mut options: Vec<(i128, Term)>) -> Option<()> {
         if self.function.kind(value) == Kind::Phi && self.function.definition(value).operands.len() == 1 {
             // Such a phi costs nothing, and LLVM's loop passes would put it back.
             options.retain(|option| self.analysis.as_constant(option.1).is_some());
         }
-        options.retain(|&(budget, term)| budget > 0 || term != own || has_twin);
         options.sort_by_key(|&(budget, term)| (self.analysis.as_constant(term).is_none(), budget));
-        let new = options.into_iter().find_map(|(budget, term)| self.recompute(value, term, budget, false))?;
-        let text = if matches!(new, Operand::Int(_)) { "is a constant" } else { "has a simpler form" };
+        let (new, term) = options
+            .into_iter()
+            .find_map(|(budget, term)| self.recompute(value, term, budget, false).zip(Some(term)))?;
+        let is_constant = matches!(new, Operand::Int(_));
+        // The prover sees through an extension wherever the rules do.
+        let is_extension = matches!(self.function.definition(value).op, Op::Extend(_));
+        self.has_news |= is_constant || (!is_extension && self.term(value) != Some(term));
+        let text = if is_constant { "is a constant" } else { "has a simpler form" };
         self.did(id, Some(value), text);
         Some(())
     }
@@ -72,6 +104,7 @@ impl Editor<'_, '_> {
             definition.flags,
             &operands,
         );
+        self.has_news = true;
         self.replace(value, new).map(|()| self.did(id, Some(value), "divides without sign"))
     }
 
