@@ -1,8 +1,10 @@
 //! Calls. An intrinsic is computed, and any other callee does whatever its attributes allow.
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
-use super::heap::{Byte, Origin, Touch};
+use super::contents::{Byte, Touch};
+use super::heap::Origin;
 use super::machine::{MAX_ACCESS, require};
 use super::{Datum, End, Machine, scalar};
 use crate::engine::int::Int;
@@ -18,7 +20,7 @@ impl Machine<'_, '_> {
     /// The result of a call, or `None` if it is an `invoke` that unwinds.
     pub(super) fn call(&mut self, value: Value, call: &Call, wants_stop: bool) -> Result<Option<Datum>, End> {
         let definition = self.function.definition(value);
-        let arguments = self.operands(definition);
+        let arguments: SmallVec<[Datum; 4]> = definition.operands.iter().map(|&it| self.state.datum(it)).collect();
         require(
             arguments.iter().enumerate().all(|(at, datum)| datum.is_defined() || !has_bit(call.no_undef_arguments, at)),
         )?;
@@ -72,20 +74,21 @@ impl Machine<'_, '_> {
             .touch(self.function, target, bytes, Touch { tags: call.tags, writes: true, invariant: false })
             .then_some(())?;
         if let Type::Int(_) = self.function.definition(self.function.definition(value).operands[1]).ty {
-            target.bytes(bytes).for_each(|byte| self.heap.write(byte, 1, arguments[1]));
+            self.heap.set_bytes(target, bytes, |_| Byte::of(arguments[1], 0));
             return Some(());
         }
         let source = self.heap.locate(arguments[1], bytes, 0)?;
         (source.object != target.object || source.offset.abs_diff(target.offset) >= bytes).then_some(())?;
-        let is_constant = matches!(self.heap.object(source.object).origin, Origin::Constant(_));
         let mut dice = self.chooser.dice(value);
-        for (from, to) in source.bytes(bytes).zip(target.bytes(bytes)) {
-            let chosen = Int::new(if from.offset % 4 == 0 { dice.u128(..8) } else { 0 }, 8);
-            if self.heap.byte(from).is_none() && !is_constant {
-                self.heap.reveal(from, 1, Datum::Bits(chosen));
-            }
-            self.heap.set_byte(to, self.heap.byte(from).unwrap_or(Byte::Unknown));
+        if matches!(self.heap.object(source.object).origin, Origin::Exclusive | Origin::Outside) {
+            // Small numbers, whether they are read as 32 bits or as fewer.
+            let is_lowest = |index| (source.offset + index as u64).is_multiple_of(4);
+            self.heap.reveal(source, bytes, |index| {
+                Byte::Known(if is_lowest(index) { dice.u128(..8) as u8 } else { 0 }, None)
+            });
         }
+        let copied: Vec<Byte> = self.heap.bytes(source, bytes).map(|byte| byte.unwrap_or(Byte::Unknown)).collect();
+        self.heap.set_bytes(target, bytes, |index| copied[index]);
         Some(())
     }
 

@@ -1,9 +1,7 @@
-//! The memory of a run: objects, and the bytes that have been read or written.
-
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+//! The memory of a run: its objects, their addresses, and the values in them.
 
 use super::Datum;
+use super::contents::{Byte, Contents, Touch};
 use super::datum::ObjectId;
 use super::scalar::{breaks_no_wrap, overflows, wrapping};
 use crate::engine::int::{Int, Sign, Width, mask};
@@ -38,33 +36,11 @@ pub struct Object {
     pub shared: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Byte {
-    Poison,
-    Unknown,
-    /// With the object of the pointer that it is a part of.
-    Known(u8, Option<ObjectId>),
-}
-
 /// An address inside an object.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Place {
     pub object: ObjectId,
     pub offset: u64,
-}
-
-impl Place {
-    pub fn bytes(self, count: u64) -> impl Iterator<Item = Place> {
-        (0..count).map(move |index| Place { offset: self.offset + index, ..self })
-    }
-}
-
-/// An access, as far as metadata makes promises about it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Touch {
-    pub tags: AliasTags,
-    pub writes: bool,
-    pub invariant: bool,
 }
 
 #[derive(Default)]
@@ -72,16 +48,15 @@ pub struct Heap {
     pub objects: Vec<Object>,
     /// Counts the changes.
     pub version: u64,
-    bytes: FxHashMap<Place, Byte>,
-    touches: FxHashMap<Place, SmallVec<[Touch; 2]>>,
+    /// For each object. Further entries are empty, and keep their memory for later runs.
+    contents: Vec<Contents>,
     placements: Vec<Placement>,
 }
 
 impl Heap {
     pub fn clear(&mut self) {
+        self.contents[..self.objects.len()].iter_mut().for_each(Contents::clear);
         self.objects.clear();
-        self.bytes.clear();
-        self.touches.clear();
         self.placements.clear();
         self.version = 0;
     }
@@ -107,6 +82,7 @@ impl Heap {
         self.placements.push(placement);
         let (base, id) = (Int::new(base - base % alignment, width), ObjectId(self.objects.len() as u32));
         self.objects.push(Object { base, size, origin, shared: origin == Origin::Outside });
+        self.contents.resize_with(self.contents.len().max(self.objects.len()), Contents::default);
         self.version += 1;
         Some(Datum::Pointer(base, id))
     }
@@ -184,49 +160,40 @@ impl Heap {
             (touch.writes || other.writes)
                 && (touch.invariant || other.invariant || function.source.promised_apart(&touch.tags, &other.tags))
         };
-        let is_new = |touches: &Self, byte| !touches.touches.get(&byte).is_some_and(|known| known.contains(&touch));
-        for byte in place.bytes(bytes) {
-            if is_new(self, byte) && self.touches.get(&byte).is_some_and(|known| known.iter().any(clashes)) {
-                return false;
-            }
-        }
-        for byte in place.bytes(bytes) {
-            if is_new(self, byte) {
-                self.touches.entry(byte).or_default().push(touch);
-            }
-        }
-        true
+        self.contents[place.object.0 as usize].touch(place.offset, bytes, touch, clashes)
     }
 
-    /// The byte at `place`, unless it is still to be chosen.
-    pub fn byte(&self, place: Place) -> Option<Byte> {
+    /// The bytes from `place` on. One that is still to be chosen is `None`.
+    pub fn bytes(&self, place: Place, count: u64) -> impl Iterator<Item = Option<Byte>> {
         let unwritten = (self.object(place.object).origin == Origin::Stack).then_some(Byte::Unknown);
-        self.bytes.get(&place).copied().or(unwritten)
+        self.contents[place.object.0 as usize].bytes(place.offset, count).map(move |byte| byte.or(unwritten))
     }
 
-    pub fn set_byte(&mut self, place: Place, byte: Byte) {
-        self.version += u64::from(self.bytes.insert(place, byte) != Some(byte));
+    /// Overwrites the bytes from `place` on with what `new` gives for each position.
+    pub fn set_bytes(&mut self, place: Place, count: u64, new: impl Fn(usize) -> Byte) {
+        self.contents[place.object.0 as usize].update(place.offset, count, |index, byte| {
+            self.version += u64::from(byte.replace(new(index)) != *byte);
+        });
     }
 
     /// Settles the bytes at `place` that were still to be chosen. They have been there all along.
-    pub fn reveal(&mut self, place: Place, bytes: u64, datum: Datum) {
-        for (index, byte) in place.bytes(bytes).enumerate() {
-            self.bytes.entry(byte).or_insert(byte_of(datum, index));
-        }
+    pub fn reveal(&mut self, place: Place, count: u64, mut chosen: impl FnMut(usize) -> Byte) {
+        self.contents[place.object.0 as usize]
+            .update(place.offset, count, |index, byte| *byte = byte.or(Some(chosen(index))));
     }
 
     pub fn write(&mut self, place: Place, bytes: u64, datum: Datum) {
         if self.object(place.object).shared {
             self.share(datum);
         }
-        place.bytes(bytes).enumerate().for_each(|(index, byte)| self.set_byte(byte, byte_of(datum, index)));
+        self.set_bytes(place, bytes, |index| Byte::of(datum, index));
     }
 
     /// Reads `width` bits, low byte first, as a pointer if `as_pointer`.
     pub fn read(&self, place: Place, width: Width, as_pointer: bool) -> Datum {
         let (mut bits, mut object) = (0, None);
-        for (index, byte) in place.bytes(width.div_ceil(8).into()).enumerate() {
-            match self.byte(byte) {
+        for (index, byte) in self.bytes(place, width.div_ceil(8).into()).enumerate() {
+            match byte {
                 Some(Byte::Known(byte, part_of)) => {
                     bits |= u128::from(byte) << (8 * index);
                     object = part_of.filter(|_| index == 0 || object == part_of);
@@ -251,17 +218,8 @@ impl Heap {
 
     /// Starts or ends the lifetime of an object, whose contents are lost.
     pub fn forget(&mut self, id: ObjectId) {
-        let before = self.bytes.len();
-        self.bytes.retain(|place, _| place.object != id);
-        self.touches.retain(|place, _| place.object != id);
-        self.version += u64::from(self.bytes.len() != before);
-    }
-}
-
-fn byte_of(datum: Datum, index: usize) -> Byte {
-    match datum.int() {
-        Some(bits) => Byte::Known(bits.unsigned().unbounded_shr(8 * index as u32) as u8, datum.object()),
-        None if datum == Datum::Poison => Byte::Poison,
-        None => Byte::Unknown,
+        let contents = &mut self.contents[id.0 as usize];
+        self.version += u64::from(contents.has_bytes());
+        contents.clear();
     }
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::choices::{Chooser, in_ranges, placement};
-use super::heap::{Heap, Origin, Place, Placement, Touch};
+use super::contents::{Byte, Touch};
+use super::heap::{Heap, Origin, Place, Placement};
 use super::state::{Rounds, Slot, Watched};
 use super::{Datum, Input, State, scalar};
 use crate::engine::formula::{Formulas, Shape};
@@ -77,7 +78,7 @@ pub struct Run {
 /// A visit in progress, with an earlier state of it by which a cycle is noticed (Brent's method).
 struct Visit {
     id: Loop,
-    phis: SmallVec<[Datum; 4]>,
+    phis: Vec<Datum>,
     version: u64,
     interactions: u64,
     choices: u64,
@@ -97,6 +98,8 @@ pub struct Machine<'f, 'a> {
     pub(super) results_of_pure_calls: FxHashMap<u64, Datum>,
     pub(super) step_limit: u64,
     visits: Vec<Visit>,
+    /// Room for what the phis of a block take from an edge.
+    incoming: Vec<Datum>,
     choices: Vec<(Value, Datum)>,
 }
 
@@ -121,7 +124,6 @@ impl<'f, 'a> Machine<'f, 'a> {
             function.definition(value);
         }
         let (state, heap, chooser) = (State::default(), Heap::default(), Chooser::new(function));
-        let (visits, choices) = (Vec::new(), Vec::new());
         Machine {
             function,
             flow,
@@ -132,8 +134,9 @@ impl<'f, 'a> Machine<'f, 'a> {
             last_load: None,
             results_of_pure_calls: FxHashMap::default(),
             step_limit,
-            visits,
-            choices,
+            visits: Vec::new(),
+            incoming: Vec::new(),
+            choices: Vec::new(),
         }
     }
 
@@ -261,13 +264,15 @@ impl<'f, 'a> Machine<'f, 'a> {
             observer.left(&self.state, visit.id, Leaving::Exit(from));
         }
         let incoming = |phi| function.incoming(phi, from).map_or(Datum::Unknown, |operand| self.state.datum(operand));
-        let phis: SmallVec<[Datum; 4]> = function.phis(to).map(incoming).collect();
+        let mut phis = std::mem::take(&mut self.incoming);
+        phis.extend(function.phis(to).map(incoming));
         let headed = flow.loop_of(to).filter(|&l| flow.header(l) == to);
         self.state.steps += 1;
         if let Some(l) = headed {
             self.begin_round(l, flow.contains(l, from), &phis)?;
         }
-        function.phis(to).zip(phis).for_each(|(phi, datum)| self.state.define(phi, datum));
+        function.phis(to).zip(phis.drain(..)).for_each(|(phi, datum)| self.state.define(phi, datum));
+        self.incoming = phis;
         if let Some(l) = headed {
             observer.round(&self.state, l);
         }
@@ -346,14 +351,13 @@ impl<'f, 'a> Machine<'f, 'a> {
         datum
     }
 
-    pub(super) fn operands(&self, definition: &Definition) -> SmallVec<[Datum; 4]> {
-        definition.operands.iter().map(|&operand| self.state.datum(operand)).collect()
-    }
-
     /// The result of anything but a phi, a call or a terminator.
     fn compute(&mut self, value: Value) -> Result<Datum, End> {
         let definition = self.function.definition(value);
-        let (Definition { ty, op, flags, .. }, data) = (*definition, self.operands(definition));
+        let Definition { ty, op, flags, operands, .. } = *definition;
+        // Collecting would move the whole buffer.
+        let data = &mut SmallVec::<[Datum; 4]>::new();
+        operands.iter().for_each(|&operand| data.push(self.state.datum(operand)));
         match op {
             Op::Load(access) => return self.load(value, access, data[0]),
             Op::Store(access) => return self.store(access, data[0], data[1]).map(|()| Datum::Unknown),
@@ -371,17 +375,15 @@ impl<'f, 'a> Machine<'f, 'a> {
         Ok(match op {
             Op::Constant(bits) => Datum::Bits(Int::new(bits, width)),
             Op::Poison => Datum::Poison,
-            Op::Binary(binary) => Datum::strictly(&data, |x| scalar::binary(binary, flags, x[0], x[1])),
-            Op::Compare(predicate) => Datum::strictly(&data, |x| scalar::compare(predicate, flags, x[0], x[1])),
-            Op::Extend(sign) => Datum::strictly(&data, |x| scalar::cast(sign, flags, x[0], width)),
-            Op::Trunc | Op::PointerToInt => {
-                Datum::strictly(&data, |x| scalar::cast(Sign::Unsigned, flags, x[0], width))
-            }
-            Op::IntToPointer => Datum::strictly(&data, |x| self.heap.pointer_at(x[0].resize(Sign::Unsigned, width))),
-            Op::Real(real) => Datum::strictly(&data, |x| scalar::real(real, ty, x)),
+            Op::Binary(binary) => Datum::strictly(data, |x| scalar::binary(binary, flags, x[0], x[1])),
+            Op::Compare(predicate) => Datum::strictly(data, |x| scalar::compare(predicate, flags, x[0], x[1])),
+            Op::Extend(sign) => Datum::strictly(data, |x| scalar::cast(sign, flags, x[0], width)),
+            Op::Trunc | Op::PointerToInt => Datum::strictly(data, |x| scalar::cast(Sign::Unsigned, flags, x[0], width)),
+            Op::IntToPointer => Datum::strictly(data, |x| self.heap.pointer_at(x[0].resize(Sign::Unsigned, width))),
+            Op::Real(real) => Datum::strictly(data, |x| scalar::real(real, ty, x)),
             Op::Copy => data[0],
             Op::Select => data[0].select(data[1], data[2]),
-            Op::Offset(scales) => Datum::strictly(&data, |x| {
+            Op::Offset(scales) => Datum::strictly(data, |x| {
                 self.heap.offset(data[0], flags, x[1..].iter().copied().zip(scales.iter().map(in_bytes)))
             }),
             Op::Field(index) => match data[0] {
@@ -439,13 +441,13 @@ impl<'f, 'a> Machine<'f, 'a> {
         if object.shared || object.origin != Origin::Stack {
             self.last_load = Some((place, value));
         }
-        if is_volatile || place.bytes(bytes).any(|byte| self.heap.byte(byte).is_none()) {
+        if is_volatile || self.heap.bytes(place, bytes).any(|byte| byte.is_none()) {
             let mut dice = self.chooser.dice(value);
             let datum = self.supply(&mut dice, value);
             if is_volatile {
                 return Ok(datum);
             }
-            self.heap.reveal(place, bytes, datum);
+            self.heap.reveal(place, bytes, |index| Byte::of(datum, index));
         }
         Ok(self.heap.read(place, width, matches!(ty, Type::Pointer { .. })))
     }

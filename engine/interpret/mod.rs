@@ -6,6 +6,7 @@
 
 mod calls;
 mod choices;
+mod contents;
 mod datum;
 mod evaluate;
 mod explore;

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::Answer;
 use crate::batch::Subject;
 use crate::engine::answer::{Answers, Counts};
-use crate::engine::formula::Shape;
 use crate::engine::int::{Int, Sign};
 use crate::engine::interpret::{
     Breach, Claim, CountKind, Datum, Effort, End, Evaluator, Explorer, Leaving, Machine, Observation, Observer, State,
@@ -186,11 +185,7 @@ impl<'r, 'a> Runs<'r, 'a> {
         self.looseness.get_or_init(|| {
             let (Subject { function, flow, .. }, effort) = (*self.subject, self.effort());
             let mut machine = Machine::new(function, flow, effort.steps_per_run);
-            for (_, node) in self.sides[0].formulas.iter() {
-                if let Shape::First(value, l) = node.shape {
-                    machine.watch(value, l);
-                }
-            }
+            machine.watch_firsts(&self.sides[0].formulas);
             let mut gauge =
                 Gauge { sides: self.sides.map(|side| (side, Evaluator::new(&side.formulas))), visits: Vec::new() };
             let (mut explorer, mut sums) = (Explorer::new(machine, effort), vec![(0.0, 0.0f64); flow.loops().len()]);
