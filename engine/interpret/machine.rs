@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::choices::{Chooser, in_ranges, placement};
 use super::contents::{Byte, Touch};
 use super::heap::{Heap, Origin, Place, Placement};
-use super::state::{Rounds, Slot, Watched};
 use super::{Datum, Input, State, scalar};
 use crate::engine::formula::{Formulas, Shape};
 use crate::engine::int::{Int, Sign, Width};
@@ -142,9 +141,7 @@ impl<'f, 'a> Machine<'f, 'a> {
 
     /// Keeps track of the first result of `value` in each visit of `l`, and of whether it changes.
     pub fn watch(&mut self, value: Value, within: Loop) {
-        if !self.state.watched.iter().any(|watched| (watched.value, watched.within) == (value, within)) {
-            self.state.watched.push(Watched { value, within, first: None, changed: false });
-        }
+        self.state.watch(value, within);
     }
 
     /// Watches each value whose first result one of `formulas` names.
@@ -172,12 +169,8 @@ impl<'f, 'a> Machine<'f, 'a> {
         self.chooser.restart(input);
         self.visits.clear();
         self.results_of_pure_calls.clear();
-        (self.interactions, self.last_load, self.state.steps) = (0, None, 0);
-        self.state.loops.clear();
-        self.state.loops.resize(self.flow.loops().len(), Rounds::default());
-        self.state.watched.iter_mut().for_each(|watched| (watched.first, watched.changed) = (None, false));
-        self.state.results.clear();
-        self.state.results.resize(function.value_count(), Slot { datum: Datum::Unknown, computed_at: 0 });
+        (self.interactions, self.last_load) = (0, None);
+        self.state.restart(function.value_count(), self.flow.loops().len());
         let (least, greatest) = function.attributes.vscale.unwrap_or((1, None));
         let vscale = least.max(1).saturating_mul(1 << self.chooser.dice_for("vscale").u8(..5));
         self.state.vscale = vscale.min(greatest.unwrap_or(u32::MAX));
@@ -281,14 +274,9 @@ impl<'f, 'a> Machine<'f, 'a> {
     }
 
     fn begin_round(&mut self, l: Loop, by_backedge: bool, phis: &[Datum]) -> Result<(), End> {
-        if !by_backedge {
-            if self.flow.parent(l).is_none() {
-                let nest = self.flow.blocks(l).iter().filter_map(|&block| self.flow.loop_of(block));
-                nest.for_each(|inner| self.state.loops[inner.index()].total = 0);
-            }
-            for watched in self.state.watched.iter_mut().filter(|watched| watched.within == l) {
-                (watched.first, watched.changed) = (None, false);
-            }
+        if !by_backedge && self.flow.parent(l).is_none() {
+            let nest = self.flow.blocks(l).iter().filter_map(|&block| self.flow.loop_of(block));
+            nest.for_each(|inner| self.state.loops[inner.index()].total = 0);
         }
         let rounds = &mut self.state.loops[l.index()];
         rounds.visits += u64::from(!by_backedge);

@@ -8,7 +8,8 @@ use crate::engine::ir::{Loop, Value};
 pub struct State {
     pub(super) results: Vec<Slot>,
     pub(super) loops: Vec<Rounds>,
-    pub(super) watched: Vec<Watched>,
+    /// Sorted by value, and then by loop.
+    watched: Vec<Watched>,
     /// The instructions that have run.
     pub(super) steps: u64,
     pub(super) vscale: u32,
@@ -29,12 +30,22 @@ pub(super) struct Rounds {
     pub total: u64,
 }
 
+/// The results of a value in one visit of a loop.
 #[derive(Clone, Copy)]
-pub(super) struct Watched {
-    pub value: Value,
-    pub within: Loop,
-    pub first: Option<Datum>,
-    pub changed: bool,
+struct Watched {
+    value: Value,
+    within: Loop,
+    /// The number of that visit.
+    visit: u64,
+    first: Option<Datum>,
+    changed: bool,
+}
+
+impl Watched {
+    /// The same, with nothing left of a visit before this one.
+    fn in_visit(self, visit: u64) -> Watched {
+        if self.visit == visit { self } else { Watched { visit, first: None, changed: false, ..self } }
+    }
 }
 
 impl State {
@@ -87,14 +98,36 @@ impl State {
         self.vscale
     }
 
-    fn watching(&self, value: Value, l: Loop) -> Option<&Watched> {
-        self.watched.iter().find(|watched| (watched.value, watched.within) == (value, l))
+    fn position(&self, value: Value, l: Loop) -> Result<usize, usize> {
+        self.watched.binary_search_by_key(&(value, l), |watched| (watched.value, watched.within))
+    }
+
+    fn watching(&self, value: Value, l: Loop) -> Option<Watched> {
+        Some(self.watched[self.position(value, l).ok()?].in_visit(self.visits(l)))
+    }
+
+    pub(super) fn watch(&mut self, value: Value, within: Loop) {
+        if let Err(at) = self.position(value, within) {
+            self.watched.insert(at, Watched { value, within, visit: 0, first: None, changed: false });
+        }
+    }
+
+    /// Becomes the state before a run of a function with so many values and loops.
+    pub(super) fn restart(&mut self, values: usize, loops: usize) {
+        self.steps = 0;
+        self.results.clear();
+        self.results.resize(values, Slot { datum: Datum::Unknown, computed_at: 0 });
+        self.loops.clear();
+        self.loops.resize(loops, Rounds::default());
+        self.watched.iter_mut().for_each(|watched| (watched.first, watched.changed) = (None, false));
     }
 
     pub(super) fn define(&mut self, value: Value, datum: Datum) {
         self.steps += 1;
         self.results[value.index()] = Slot { datum, computed_at: self.steps };
-        for watched in self.watched.iter_mut().filter(|watched| watched.value == value) {
+        let start = self.watched.partition_point(|watched| watched.value < value);
+        for watched in self.watched[start..].iter_mut().take_while(|watched| watched.value == value) {
+            *watched = watched.in_visit(self.loops[watched.within.index()].visits);
             watched.changed |= *watched.first.get_or_insert(datum) != datum || datum == Datum::Unknown;
         }
     }

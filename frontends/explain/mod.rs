@@ -29,6 +29,8 @@ pub struct Explainer<'s, 'a> {
     pub unfolded: bool,
     answers: Answers,
     provenance: Provenance<'s>,
+    /// The first answer to each question about a loop that rests on no assumption.
+    loop_facts: FxHashMap<(Loop, RelationId), Fact>,
     phrases: Phrases<'s, 'a>,
 }
 
@@ -60,7 +62,19 @@ impl<'s, 'a> Explainer<'s, 'a> {
         analysis.start_trace();
         let answers = analysis.answers(detail);
         let provenance = Provenance::new(rules, analysis.take_trace());
-        Explainer { unfolded: false, answers, provenance, phrases: Phrases { analysis, subject, about: None } }
+        let mut loop_facts = FxHashMap::default();
+        for fact in provenance.trace.answers.iter().filter(|fact| fact.assumptions.is_empty()) {
+            if let Some(&Datum::Loop(l)) = fact.columns.first() {
+                loop_facts.entry((l, fact.relation)).or_insert_with(|| fact.clone());
+            }
+        }
+        Explainer {
+            unfolded: false,
+            answers,
+            provenance,
+            loop_facts,
+            phrases: Phrases { analysis, subject, about: None },
+        }
     }
 
     /// The answers, which are those of an analysis without a trace.
@@ -85,11 +99,6 @@ impl<'s, 'a> Explainer<'s, 'a> {
         }
     }
 
-    fn answer(&self, l: Loop, relation: Option<RelationId>) -> Option<&Fact> {
-        let mut answers = self.provenance.answers_about(Datum::Loop(l));
-        answers.find(|fact| Some(fact.relation) == relation && fact.assumptions.is_empty())
-    }
-
     /// The facts that gave the exact count, the symbolic max and the constant max, where the rules gave them.
     fn count_facts(&self, l: Loop) -> [Option<Fact>; 3] {
         let (hooks, counts) = (&self.phrases.analysis.rules().hooks, &self.answers.loops[l.index()].counts);
@@ -99,7 +108,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             hooks.symbolic_max.filter(|_| counts.exact.is_none()),
             hooks.constant_max.filter(|_| !is_constant),
         ];
-        used.map(|relation| self.answer(l, relation).cloned())
+        used.map(|relation| self.loop_facts.get(&(l, relation?)).cloned())
     }
 
     /// The rules and rewrites that the three counts of a loop rest on.
