@@ -30,8 +30,7 @@ impl Symbol {
     pub fn new(written: &str) -> Symbol {
         let bytes = unquoted(written.strip_prefix('@').unwrap_or(written).as_bytes());
         // A first byte of 1 only tells the back end to leave the name alone.
-        let linkage = String::from_utf8_lossy(bytes.strip_prefix(b"\x01").unwrap_or(&bytes))
-            .replace(char::is_control, "\u{fffd}");
+        let linkage = printable(String::from_utf8_lossy(bytes.strip_prefix(b"\x01").unwrap_or(&bytes)).into_owned());
         Symbol { demangled: demangle(&linkage), linkage }
     }
 
@@ -55,6 +54,12 @@ impl Symbol {
     }
 }
 
+/// `text`, with a mark in place of each control character.
+pub(crate) fn printable(text: String) -> String {
+    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_plain { text } else { text.replace(char::is_control, "\u{fffd}") }
+}
+
 fn is_balanced(text: &str) -> bool {
     text.matches(['(', '<']).count() <= text.matches([')', '>']).count()
 }
@@ -72,5 +77,5 @@ fn demangle(name: &str) -> Option<String> {
         }
         Err(_) => return None,
     }
-    Some(text.0.replace(char::is_control, "\u{fffd}"))
+    Some(printable(text.0))
 }

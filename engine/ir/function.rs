@@ -11,7 +11,7 @@ use crate::engine::int::Int;
 /// Where a function came from. It decodes instructions and answers questions about metadata.
 pub trait Source<'a> {
     /// Decodes an argument or an instruction. One that is malformed is opaque, and the source remembers the error.
-    fn decode(&self, function: &Function<'a>, value: Value) -> Definition<'a>;
+    fn decode(&self, function: &Function<'a>, value: Value) -> &'a Definition<'a>;
 
     /// The name of a value as an operand: `%x`, `%7`, `%"a b"`, `@g`, `undef` or a constant expression.
     fn value_name(&self, function: &Function<'a>, value: Value) -> Cow<'a, str>;
@@ -102,7 +102,7 @@ pub struct Function<'a> {
     /// Holds what is decoded.
     pub arena: &'a Bump,
     layout: Layout<'a>,
-    blocks_of_values: Vec<Block>,
+    blocks_of_values: &'a [Block],
     definitions: RefCell<Vec<Option<&'a Definition<'a>>>>,
     promoted: Option<Box<Promoted>>,
 }
@@ -128,9 +128,13 @@ impl<'a> Function<'a> {
         arena: &'a Bump,
     ) -> Self {
         let count = layout.block_starts.last().map_or(0, |&end| end as usize);
-        let mut blocks_of_values = Vec::with_capacity(count);
-        for (block, &end) in layout.block_starts[1..].iter().enumerate() {
-            blocks_of_values.resize(end as usize, Block(block as u32));
+        // A running sum of the starts takes no branch for each block.
+        let blocks_of_values = arena.alloc_slice_fill_copy(count + 1, Block(0));
+        layout.block_starts[1..].iter().for_each(|&start| blocks_of_values[start as usize].0 += 1);
+        let (blocks_of_values, mut sum) = (&mut blocks_of_values[..count], 0);
+        for block in blocks_of_values.iter_mut() {
+            sum += block.0;
+            block.0 = sum;
         }
         // Constants are added as they are met.
         let mut definitions = Vec::with_capacity(count + 64);
@@ -148,7 +152,7 @@ impl<'a> Function<'a> {
 
     #[inline(never)]
     fn decode(&self, value: Value) -> &'a Definition<'a> {
-        let decoded = &*self.arena.alloc(self.source.decode(self, value));
+        let decoded = self.source.decode(self, value);
         self.definitions.borrow_mut()[value.index()] = Some(decoded);
         decoded
     }

@@ -241,7 +241,8 @@ impl Builder<'_, '_, '_> {
             }
         }
         let roots: Vec<_> = terms.into_iter().map(|term| analysis.formula(term)).collect();
-        let shapes = nodes_under(analysis.formulas(), roots).into_iter().map(|node| analysis.formulas()[node].shape);
+        let nodes = nodes_under(analysis.formulas(), roots);
+        let shapes = nodes.iter().map(|&node| analysis.formulas()[node].shape);
         shapes.filter_map(|shape| if let Shape::Value(value) = shape { Some(value) } else { None }).collect()
     }
 }

@@ -20,6 +20,7 @@ pub use self::unit::Unit;
 use crate::diagnostic::Diagnostic;
 use crate::engine::rules::RuleFile;
 use crate::llvm::MAX_MODULE_BYTES;
+use crate::symbol::printable;
 
 /// A file of this size or more is mapped, not copied.
 const SMALLEST_MAPPED: u64 = 1 << 18;
@@ -78,7 +79,7 @@ impl Input {
     }
 
     fn at(path: &Path, origin: Origin) -> Input {
-        Input { name: path.to_string_lossy().replace(char::is_control, "\u{fffd}"), origin }
+        Input { name: printable(path.to_string_lossy().into_owned()), origin }
     }
 
     fn under(path: &Path, flags: &[String]) -> Vec<Input> {

@@ -60,7 +60,7 @@ impl<'a> Decoder<'a, '_> {
         Ok((result, if is_modelled { Op::Offset(self.body.arena.alloc_slice_copy(&scales)) } else { Op::Pure }))
     }
 
-    pub fn alloca(&mut self) -> Result<Definition<'a>> {
+    pub fn alloca(&mut self) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         while self.lexer.eat_word("inalloca") || self.lexer.eat_word("swifterror") {}
         self.flags(Opcode::Alloca)?;
@@ -76,11 +76,11 @@ impl<'a> Decoder<'a, '_> {
         let Trailer { align_log2, space, .. } = self.trailer()?;
         let ty = module.layout.pointer_type(space);
         let non_null = space == 0 && !self.function.attributes.null_is_valid;
-        let promises = self.promises(ty, &ValueAttributes { align_log2, non_null, ..Default::default() }, &[]);
-        Ok(Definition { promises, ..self.plain(ty, Op::Alloca(module.stride(&element)), Flags::empty()) })
+        let attributes = ValueAttributes { align_log2, non_null, ..Default::default() };
+        Ok(self.promised(self.plain(ty, Op::Alloca(module.stride(&element)), Flags::empty()), &attributes, &[]))
     }
 
-    pub fn access(&mut self, is_load: bool) -> Result<Definition<'a>> {
+    pub fn access(&mut self, is_load: bool) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         let (atomic, volatile) = (self.lexer.eat_word("atomic"), self.lexer.eat_word("volatile"));
         self.flags(Opcode::Load)?;
@@ -94,11 +94,11 @@ impl<'a> Decoder<'a, '_> {
         self.lexer.expect(b',')?;
         let address = self.typed_operand()?;
         self.require(matches!(address, Type::Pointer { .. }), "the address must be a pointer")?;
-        while atomic && !matches!(self.lexer.token, Token::End | Token::Symbol(b',')) {
+        while atomic && !matches!(self.lexer.token(), Token::End | Token::Symbol(b',')) {
             self.lexer.skip()?;
         }
         let Trailer { tags, result, ranges, align_log2, invariant, .. } = self.trailer()?;
-        let bytes = module.extent(&full).filter(|extent| !extent.scalable).map(|extent| extent.stored);
+        let bytes = module.stored(&full);
         let access = self.body.arena.alloc(Access {
             bytes,
             align_log2,
@@ -108,7 +108,7 @@ impl<'a> Decoder<'a, '_> {
             tags,
         });
         Ok(if is_load {
-            self.promised(self.plain(ty, Op::Load(access), Flags::empty()), &result, &ranges)
+            self.promised(self.plain(ty, Op::Load(access), Flags::empty()), &result, ranges)
         } else {
             self.plain(Type::Void, Op::Store(access), Flags::empty())
         })

@@ -1,6 +1,7 @@
 //! The attributes of functions, calls, parameters and results. One that is not known promises nothing.
 
-use super::bytes::decimal;
+use std::num::NonZeroU32;
+
 use super::lexer::{Lexer, Token};
 use super::module::Module;
 use super::operand::integer;
@@ -109,7 +110,8 @@ fn memory(lexer: &mut Lexer) -> Result<Effects> {
 /// What attributes say of a parameter, an argument or a result.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ValueAttributes {
-    pub range: Option<(Int, Int)>,
+    /// Where the brackets of `range` start, if it says something. Few of them are ever asked for.
+    pub range: Option<NonZeroU32>,
     pub dereferenceable: u64,
     pub align_log2: u8,
     pub no_undef: bool,
@@ -126,7 +128,11 @@ impl ValueAttributes {
     #[inline]
     pub fn read(mut self, lexer: &mut Lexer, ends: impl Fn(&Lexer) -> bool) -> Result<Self> {
         loop {
-            match lexer.token {
+            match lexer.token() {
+                Token::Word if lexer.at_word("noundef") => {
+                    self.no_undef = true;
+                    lexer.pass(b"noundef");
+                }
                 Token::Word if !ends(lexer) => self.read_one(lexer)?,
                 Token::String => {
                     lexer.advance();
@@ -146,7 +152,6 @@ impl ValueAttributes {
 
     fn read_one(&mut self, lexer: &mut Lexer) -> Result<()> {
         match lexer.take() {
-            b"noundef" => self.no_undef = true,
             b"nonnull" => self.non_null = true,
             b"noalias" => self.no_alias = true,
             b"readonly" | b"readnone" => self.unwritten = true,
@@ -167,16 +172,8 @@ impl ValueAttributes {
                 self.uncaptured |= inside.eat(b'(') && inside.eat_word("none") && inside.at(b')');
             }
             b"range" => {
-                lexer.expect(b'(')?;
-                let span = lexer.span();
-                let FullType::Int(bits) = skim_type(lexer)? else {
-                    return Err(ReadError::new(span, "a range needs an integer type"));
-                };
-                let low = integer(lexer)?;
-                lexer.expect(b',')?;
-                let high = integer(lexer)?;
-                lexer.expect(b')')?;
-                self.range = interval(low, high, bits);
+                let start = NonZeroU32::new(lexer.start as u32);
+                self.range = range(lexer)?.and(start);
             }
             _ => {}
         }
@@ -200,6 +197,19 @@ impl ValueAttributes {
     }
 }
 
+/// Reads the brackets of `range(i8 0, 10)`.
+fn range(lexer: &mut Lexer) -> Result<Option<(Int, Int)>> {
+    lexer.expect(b'(')?;
+    let ty = lexer.clone();
+    let FullType::Int(bits) = skim_type(lexer)? else {
+        return Err(ReadError::new(ty.span(), "a range needs an integer type"));
+    };
+    let low = integer(lexer)?;
+    lexer.expect(b',')?;
+    let high = integer(lexer)?;
+    lexer.expect(b')').map(|()| interval(low, high, bits))
+}
+
 pub(super) fn align_log2(bytes: u64) -> u8 {
     if bytes.is_power_of_two() { bytes.trailing_zeros() as u8 } else { 0 }
 }
@@ -211,6 +221,11 @@ pub(super) fn interval(low: u128, high: u128, bits: u32) -> Option<(Int, Int)> {
 }
 
 impl Module<'_> {
+    /// The interval of a [`ValueAttributes::range`].
+    pub(super) fn range_at(&self, start: NonZeroU32) -> Option<(Int, Int)> {
+        range(&mut self.lexer(start.get() as usize..self.text.len())).ok()?
+    }
+
     /// Reads the attributes after the arguments of a call or the parameters of a function.
     pub(super) fn function_attributes(&self, lexer: &mut Lexer) -> Result<FunctionAttributes> {
         self.attribute_list(lexer, true)
@@ -219,12 +234,14 @@ impl Module<'_> {
     fn attribute_list(&self, lexer: &mut Lexer, follow_groups: bool) -> Result<FunctionAttributes> {
         let mut attributes = FunctionAttributes::default();
         loop {
-            match lexer.token {
+            match lexer.token() {
                 Token::Word if matches!(lexer.text(), b"to" | b"prefix" | b"prologue" | b"personality") => break,
                 Token::Word => attributes.read(lexer)?,
                 Token::Hash if follow_groups => {
+                    let id = lexer.numbered("#").map(|(id, _)| id);
+                    lexer.advance();
                     // LLVM takes a group that is not defined to be empty.
-                    if let Some(group) = decimal(&lexer.take()[1..]).and_then(|id| self.attribute_groups.get(&id)) {
+                    if let Some(group) = id.and_then(|id| self.attribute_groups.get(&id)) {
                         let read = || self.attribute_list(&mut self.lexer(group.span.clone()), false);
                         attributes.add(group.decoded.get_or_init(read).clone()?);
                     }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bumpalo::Bump;
 use rustc_hash::FxBuildHasher;
 
+use super::clock::Clock;
 use super::decoder::Decoder;
 use super::globals::{Signature, Symbol};
 use super::lexer::{Lexer, Token};
@@ -36,7 +37,7 @@ pub struct Body<'a> {
     place: &'a FunctionText,
     types_apart: RefCell<ArenaMap<'a, (Metadata, Metadata), bool>>,
     first_error: Cell<Option<(&'a str, usize, usize)>>,
-    decoding_time: Cell<Option<Duration>>,
+    pub(super) clock: Clock,
 }
 
 /// The values that are in no block.
@@ -56,13 +57,14 @@ impl<'t> Module<'t> {
             return Err(ReadError::new(place.name.clone(), "this is not a function"));
         };
         let outline = Outline::scan(self.text, place.body.clone(), signature, arena)?;
-        let argument_type = |index: usize| Cell::new(signature.parameters.get(index).map(|parameter| parameter.ty));
+        let types = arena.alloc_slice_fill_copy(outline.items.len(), None);
+        types.iter_mut().zip(&signature.parameters).for_each(|(ty, parameter)| *ty = Some(parameter.ty));
         let layout = outline.layout;
         let body = &*arena.alloc(Body {
             module: self,
             arena,
             signature,
-            types: arena.alloc_slice_fill_with(outline.items.len(), argument_type),
+            types: Cell::from_mut(types).as_slice_of_cells(),
             outline,
             constants: RefCell::new(Constants { numbers: map(arena), spelled: map(arena), spans: map(arena) }),
             dominance: OnceCell::new(),
@@ -70,7 +72,7 @@ impl<'t> Module<'t> {
             place,
             types_apart: RefCell::new(map(arena)),
             first_error: Cell::new(None),
-            decoding_time: Cell::new(None),
+            clock: Clock::default(),
         });
         let name = body.name_at(place.name.clone());
         Ok((Function::new(name, signature.attributes.for_engine(), layout, body, arena), body))
@@ -89,12 +91,12 @@ impl<'a> Body<'a> {
 
     /// Starts to add up the time that decoding takes.
     pub fn start_timing(&self) {
-        self.decoding_time.set(Some(Duration::ZERO));
+        self.clock.start();
     }
 
     /// The time that decoding has taken since [`Body::start_timing`].
     pub fn decoding_time(&self) -> Duration {
-        self.decoding_time.get().unwrap_or_default()
+        self.clock.total()
     }
 
     /// The module that the function is in.
@@ -120,11 +122,15 @@ impl<'a> Body<'a> {
     /// The text of an instruction, from its name to its last attachment; for an argument, its name.
     pub fn span(&self, value: Value) -> Option<Span> {
         let item = self.outline.items.get(value.index())?;
-        let mut lexer = self.module.lexer(item.start as usize..item.end as usize);
-        while lexer.token != Token::End {
+        let (start, text) = (item.start as usize, &self.module.text[item.start as usize..item.end as usize]);
+        if memchr::memchr2(b';', b'/', text).is_none() {
+            return Some(start..start + text.trim_ascii_end().len());
+        }
+        let mut lexer = self.module.lexer(start..item.end as usize);
+        while !lexer.is(Token::End) {
             lexer.advance();
         }
-        Some(item.start as usize..lexer.previous_end)
+        Some(start..lexer.previous_end)
     }
 
     /// The label of a block, without its colon. Where none is written, an empty span at its start.
@@ -148,7 +154,7 @@ impl<'a> Body<'a> {
 
     /// What a local name, with its `%`, stands for.
     pub fn local(&self, name: &[u8]) -> Option<Local> {
-        self.outline.locals.get(name, 0..name.len())
+        self.outline.locals.get(name)
     }
 
     /// The argument, instruction or global of this name, with its sigil. A global must have been met in decoding.
@@ -186,7 +192,9 @@ impl<'a> Body<'a> {
     #[inline]
     pub(super) fn operand_lexer(&self, instruction: Value) -> Lexer<'a> {
         let item = self.outline.items[instruction.index()];
-        self.module.lexer(item.operands as usize..item.end as usize)
+        // Without the indentation of the next line, the lexer finds the end at once.
+        let text = &self.module.text[..item.end as usize];
+        self.module.lexer(item.operands as usize..text.strip_suffix(b"\n  ").unwrap_or(text).len())
     }
 
     /// The node attached to an instruction under `kind`, such as `!dbg`.
@@ -212,16 +220,6 @@ impl<'a> Body<'a> {
             self.first_error.set(Some((self.arena.alloc_str(error.message()), start, end)));
         }
     }
-
-    #[inline]
-    fn timed<T>(&self, decode: impl FnOnce() -> T) -> T {
-        let clock = self.decoding_time.get().map(|before| (before, Instant::now()));
-        let result = decode();
-        if let Some((before, start)) = clock {
-            self.decoding_time.set(Some(before + start.elapsed()));
-        }
-        result
-    }
 }
 
 /// Where an operand is written.
@@ -234,19 +232,19 @@ pub struct OperandText {
 }
 
 impl<'a> Source<'a> for Body<'a> {
-    fn decode(&self, function: &Function<'a>, value: Value) -> Definition<'a> {
-        self.timed(|| Decoder::new(self, function, value).definition()).unwrap_or_else(|error| {
+    fn decode(&self, function: &Function<'a>, value: Value) -> &'a Definition<'a> {
+        self.clock.time(|| Decoder::new(self, function, value).definition()).unwrap_or_else(|error| {
             self.remember(&error);
             let ty = self.types[value.index()].get().unwrap_or(Type::Other);
             self.types[value.index()].set(Some(ty));
-            Definition { ty, op: Op::Opaque, flags: Flags::empty(), operands: &[], promises: None }
+            self.arena.alloc(Definition { ty, op: Op::Opaque, flags: Flags::empty(), operands: &[], promises: None })
         })
     }
 
     fn value_name(&self, function: &Function<'a>, value: Value) -> Cow<'a, str> {
         if let Some(item) = self.outline.items.get(value.index()) {
             let name = self.module.lexer(item.start as usize..item.operands as usize);
-            return if name.token == Token::Local { printed(name.text()) } else { format!("%{}", item.number).into() };
+            return if name.is(Token::Local) { printed(name.text()) } else { format!("%{}", item.number).into() };
         }
         let Definition { ty, op, .. } = *function.definition(value);
         match (op, ty) {
@@ -282,16 +280,19 @@ impl<'a> Source<'a> for Body<'a> {
             Some(node) => self.module.promises_progress(node),
             None => Ok(false),
         };
-        self.timed(read).inspect_err(|error| self.remember(error)).unwrap_or(false)
+        self.clock.time(read).inspect_err(|error| self.remember(error)).unwrap_or(false)
     }
 
     fn promised_apart(&self, first: &AliasTags, second: &AliasTags) -> bool {
         let module = self.module;
         let by_type = |a, b| {
-            *self.types_apart.borrow_mut().entry((a, b)).or_insert_with(|| self.timed(|| module.types_apart(a, b)))
+            *self.types_apart.borrow_mut().entry((a, b)).or_insert_with(|| self.clock.time(|| module.types_apart(a, b)))
         };
         let by_scope = |inside: &AliasTags, outside: &AliasTags| {
-            inside.scopes.zip(outside.outside_scopes).is_some_and(|(a, b)| self.timed(|| module.scopes_apart(a, b)))
+            inside
+                .scopes
+                .zip(outside.outside_scopes)
+                .is_some_and(|(a, b)| self.clock.time(|| module.scopes_apart(a, b)))
         };
         first.tbaa.zip(second.tbaa).is_some_and(|(a, b)| a != b && by_type(a, b))
             || by_scope(first, second)
@@ -299,10 +300,10 @@ impl<'a> Source<'a> for Body<'a> {
     }
 
     fn read_constant(&self, _: &Function<'a>, global: Value, offset: u64, ty: Type) -> Option<u128> {
-        self.module.load_constant(self.variable(global)?, offset, ty)
+        self.clock.time(|| self.module.load_constant(self.variable(global)?, offset, ty))
     }
 
     fn holds_address(&self, global: Value, offset: u64) -> bool {
-        self.variable(global).is_some_and(|variable| self.module.holds_address(variable, offset))
+        self.clock.time(|| self.variable(global).is_some_and(|variable| self.module.holds_address(variable, offset)))
     }
 }

@@ -1,14 +1,23 @@
 //! Runs of bytes in LLVM IR: names, numbers, strings, comments and blanks.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::memmem;
 use wide::u8x16;
 
-use super::Span;
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Other,
+    Name,
+    MaybeBlank,
+}
 
-static NAME_BYTES: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+static CLASSES: [Class; 256] = {
+    let (mut table, mut byte) = ([Class::Other; 256], 0);
     while byte < 128u8 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_' => Class::Name,
+            b' ' | b'\n' | b'\t' | b'\r' | b';' | b'/' => Class::MaybeBlank,
+            _ => Class::Other,
+        };
         byte += 1;
     }
     table
@@ -17,7 +26,7 @@ static NAME_BYTES: [bool; 256] = {
 /// Whether `byte` may be in a name without quotes.
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
-    NAME_BYTES[byte as usize]
+    CLASSES[usize::from(byte)] == Class::Name
 }
 
 /// The end of the run of bytes from `at` that pass `test`.
@@ -54,30 +63,80 @@ pub(super) fn name_bits(bytes: &[u8; 16]) -> u16 {
 pub(super) fn name_end(text: &[u8], at: usize) -> usize {
     match text[at..].first_chunk().map(|bytes| name_bits(bytes).trailing_ones()) {
         Some(length @ ..16) => at + length as usize,
-        _ => run_end(text, at, is_name_byte),
+        _ => long_name_end(text, at),
+    }
+}
+
+#[inline(never)]
+fn long_name_end(text: &[u8], at: usize) -> usize {
+    let whole_chunks = text[at..].as_chunks().0.iter().take_while(|bytes| name_bits(bytes) == u16::MAX).count();
+    let at = at + 16 * whole_chunks;
+    match text[at..].first_chunk() {
+        Some(bytes) => at + name_bits(bytes).trailing_ones() as usize,
+        None => run_end(text, at, is_name_byte),
     }
 }
 
 /// The start of the name without quotes that ends at `end`.
-#[inline(always)]
+#[inline]
 pub(super) fn name_start(text: &[u8], end: usize) -> usize {
     match text[..end].last_chunk().map(|bytes| name_bits(bytes).leading_ones()) {
         Some(length @ ..16) => end - length as usize,
-        _ => run_start(text, end, is_name_byte),
+        Some(_) => long_name_start(text, end),
+        None => run_start(text, end, is_name_byte),
     }
 }
 
+#[inline(never)]
+fn long_name_start(text: &[u8], end: usize) -> usize {
+    let whole_chunks = text[..end].as_rchunks().1.iter().rev().take_while(|bytes| name_bits(bytes) == u16::MAX).count();
+    name_start(text, end - 16 * whole_chunks)
+}
+
 /// The end of the string or comment that starts at `at`; if none does, the next position.
-#[inline]
+#[inline(never)]
 pub(super) fn past_string_or_comment(text: &[u8], at: usize) -> usize {
-    let rest = &text[at + 1..];
-    let length = match text[at] {
-        b'"' => memchr(b'"', rest).map(|quote| quote + 1),
-        b';' => memchr2(b'\n', b'\r', rest),
-        b'/' if rest.starts_with(b"*") => memmem::find(&rest[1..], b"*/").map(|star| star + 3),
-        _ => Some(0),
-    };
-    length.map_or(text.len(), |length| at + 1 + length)
+    let is = |bytes: u8x16, byte| bytes.simd_eq(u8x16::splat(byte));
+    match text[at..] {
+        [b'"', ..] => text.len().min(find(text, at + 1, |bytes| is(bytes, b'"')) + 1),
+        [b';', ..] => find(text, at + 1, |bytes| is(bytes, b'\n') | is(bytes, b'\r')),
+        [b'/', b'*', ref rest @ ..] => memmem::find(rest, b"*/").map_or(text.len(), |star| at + star + 4),
+        _ => at + 1,
+    }
+}
+
+/// Whether `byte` is white space or may start a comment.
+#[inline(always)]
+pub(super) fn may_be_blank(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] == Class::MaybeBlank
+}
+
+/// The first position from `at` whose byte passes `test`, or else the end of the text.
+#[inline(always)]
+fn find(text: &[u8], mut at: usize, test: impl Fn(u8x16) -> u8x16) -> usize {
+    while at < text.len() {
+        match test(u8x16::from_array(sixteen(text, at))).to_bitmask() {
+            0 => at += 16,
+            bits => return text.len().min(at + bits.trailing_zeros() as usize),
+        }
+    }
+    text.len()
+}
+
+/// The bytes from `at`, padded with zeros.
+#[inline(always)]
+pub(super) fn sixteen(text: &[u8], at: usize) -> [u8; 16] {
+    #[cold]
+    fn padded(short: &[u8]) -> [u8; 16] {
+        std::array::from_fn(|at| short.get(at).copied().unwrap_or(0))
+    }
+    text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]))
+}
+
+/// The first position from `at` that is not a space. It suits long runs.
+#[inline]
+pub(super) fn past_spaces(text: &[u8], at: usize) -> usize {
+    find(text, at, |bytes| !bytes.simd_eq(u8x16::splat(b' ')))
 }
 
 /// The first position from `at` that is neither white space nor in a comment.
@@ -108,19 +167,47 @@ pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
     if digits.is_empty() { None } else { Some(sum) }
 }
 
-/// As [`decimal`], for digits inside a longer text. Up to eight are read at once.
+/// One in each byte.
+const EACH: u64 = u64::MAX / 255;
+
+/// The values of eight digits, each in its byte.
 #[inline(always)]
-pub(super) fn decimal_at(text: &[u8], span: Span) -> Option<u64> {
-    const EACH: u64 = u64::MAX / 255;
-    let (1..=8, Some(bytes)) = (span.len(), text[..span.end].last_chunk()) else { return decimal(&text[span]) };
-    let digits = (u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'))) & u64::MAX << (64 - 8 * span.len());
-    // A byte above 9 gets its top bit from the sum, unless it has it already.
-    if (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80) != 0 {
-        return None;
-    }
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours * 10_000 + (fours >> 32)) & 0xffff_ffff)
+fn digit_values(bytes: &[u8; 8]) -> u64 {
+    u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'))
+}
+
+/// The top bit of the first byte that is above 9, and perhaps of later ones.
+#[inline(always)]
+fn not_digits(values: u64) -> u64 {
+    // Such a byte gets its top bit from the sum, unless it has it already.
+    (values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80)
+}
+
+#[inline(always)]
+fn number_of(values: u64) -> u32 {
+    let pairs = values.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}
+
+/// The value and the start of the name that ends at `end`, if it is up to seven digits. It may miss one.
+#[inline(always)]
+pub(super) fn short_number_before(text: &[u8], end: usize) -> Option<(u32, usize)> {
+    let bytes = text.get(..end)?.last_chunk()?;
+    let values = digit_values(bytes);
+    // The byte before the digits is tested again, in case it is a digit that was marked by a carry.
+    let last_other = (not_digits(values).checked_ilog2()? / 8) as usize;
+    (last_other < 7 && !is_name_byte(bytes[last_other]))
+        .then(|| (number_of(values & u64::MAX << 8 << (8 * last_other)), end - 7 + last_other))
+}
+
+/// The value and the end of the name at `at`, if it is up to seven digits and not near the end of the text.
+#[inline(always)]
+pub(super) fn short_number(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    let bytes = text.get(at..)?.first_chunk()?;
+    let values = digit_values(bytes);
+    let length = std::num::NonZeroU64::new(not_digits(values))?.trailing_zeros() as usize / 8;
+    (length > 0 && !is_name_byte(bytes[length])).then(|| (number_of(values << (64 - 8 * length)), at + length))
 }
 
 #[cfg(test)]
@@ -140,9 +227,14 @@ mod tests {
         for _ in 0..20_000 {
             let text: [u8; 12] =
                 std::array::from_fn(|_| if dice.u8(..8) == 0 { dice.u8(..) } else { dice.u8(b'0'..=b'9') });
-            let end = dice.usize(..=12);
-            let span = dice.usize(..=end)..end;
-            assert_eq!(decimal_at(&text, span.clone()), decimal(&text[span]), "{text:?}");
+            let at = dice.usize(..=12);
+            let expected = |name: std::ops::Range<usize>| decimal(&text[name.clone()]).filter(|_| name.len() < 8);
+            let (start, end) = (name_start(&text, at), name_end(&text, at));
+            let after = expected(at..end).filter(|_| at + 8 <= text.len()).map(|number| (number as u32, end));
+            assert_eq!(short_number(&text, at), after, "{text:?}");
+            let before = expected(start..at).filter(|_| at >= 8).map(|number| (number as u32, start));
+            let found = short_number_before(&text, at);
+            assert!(found == before || (found.is_none() && !text.is_ascii()), "{text:?}");
         }
     }
 }

@@ -23,7 +23,7 @@ struct Bundles {
 }
 
 impl<'a> Decoder<'a, '_> {
-    pub fn call(&mut self) -> Result<Definition<'a>> {
+    pub fn call(&mut self) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         let mut flags = flag(self.lexer.word()).unwrap_or_default() & Flags::FAST_MATH;
         let mut result = ValueAttributes::of_result(&mut self.lexer)?;
@@ -103,7 +103,7 @@ impl<'a> Decoder<'a, '_> {
             returned: arguments.iter().position(|argument| argument.1.returned && argument.0 == ty).map(|at| at as u32),
             tags: trailer.tags,
         });
-        Ok(self.promised(self.plain(ty, Op::Call(call), flags), &result.with(&trailer.result), &trailer.ranges))
+        Ok(self.promised(self.plain(ty, Op::Call(call), flags), &result.with(&trailer.result), trailer.ranges))
     }
 
     fn is_zero(&self, operand: Value) -> bool {
@@ -113,16 +113,16 @@ impl<'a> Decoder<'a, '_> {
     /// Reads the callee. Returns its name if the call is direct, and whether it is assembly with side effects.
     fn callee(&mut self) -> Result<(Option<Span>, bool)> {
         let span = self.lexer.span();
-        match self.lexer.token {
+        match self.lexer.token() {
             Token::Global => {
-                self.lexer.advance();
+                self.lexer.seek(span.end);
                 Ok((Some(span), false))
             }
             Token::Local if let Some(Local::Value(pointer)) = self.body.local(self.lexer.text()) => {
                 self.lexer.advance();
-                self.check_available(pointer, span, None).map(|()| (None, false))
+                self.check_available(pointer, span.start, None).map(|()| (None, false))
             }
-            Token::Word if self.lexer.word() == b"asm" => {
+            Token::Word if self.lexer.at_word("asm") => {
                 self.lexer.advance();
                 let has_side_effects = self.lexer.word() == b"sideeffect";
                 while !self.lexer.at(b'(') {
@@ -153,7 +153,7 @@ impl<'a> Decoder<'a, '_> {
             let mut inside = self.lexer.clone();
             self.lexer.skip()?;
             while inside.start < self.lexer.previous_end {
-                match (inside.token, inside.take()) {
+                match (inside.token(), inside.take()) {
                     (Token::Local, _) => bundles.name_locals = true,
                     (_, b"\"deopt\"" | b"\"funclet\"") => bundles.memory |= READS,
                     (_, b"\"kcfi\"" | b"\"ptrauth\"" | b"\"convergencectrl\"") => {}

@@ -20,7 +20,9 @@ pub(super) struct DataLayout {
     pub aggregate_align: u64,
     pub program_space: u32,
     /// The type `ptr`.
-    pub plain_pointer: Type,
+    plain_pointer: Type,
+    /// The alignment of `i1`, `i2`, `i4` and so on, up to `i128`.
+    usual_aligns: [u64; 8],
     pointers: Vec<(u32, PointerLayout)>,
     non_integral: Vec<u32>,
     /// The letter of the kind of type, its bits and its alignment.
@@ -35,6 +37,7 @@ impl Default for DataLayout {
             aggregate_align: 1,
             program_space: 0,
             plain_pointer: Type::Pointer { space: 0, index_width: 64, plain: true },
+            usual_aligns: [1, 1, 1, 1, 2, 4, 4, 4],
             pointers: vec![(0, PointerLayout { bits: 64, align: 8, index_bits: 64 })],
             non_integral: Vec::new(),
             alignments: vec![(b'i', 8, 1), (b'i', 16, 2), (b'i', 32, 4), (b'i', 64, 4)],
@@ -50,7 +53,8 @@ impl DataLayout {
                 || ReadError::new(span.clone(), format!("`{}` is not valid in a data layout", excerpt(item)));
             layout.set(item).ok_or_else(malformed)?;
         }
-        layout.plain_pointer = layout.pointer_type(0);
+        layout.plain_pointer = layout.listed_pointer_type(0);
+        layout.usual_aligns = std::array::from_fn(|log2| layout.listed_integer_align(1 << log2));
         Ok(layout)
     }
 
@@ -88,13 +92,24 @@ impl DataLayout {
 
     #[inline]
     pub fn pointer_type(&self, space: u32) -> Type {
+        if space == 0 { self.plain_pointer } else { self.listed_pointer_type(space) }
+    }
+
+    #[inline(never)]
+    fn listed_pointer_type(&self, space: u32) -> Type {
         let PointerLayout { bits, index_bits, .. } = self.pointer(space);
         let plain = bits == u32::from(index_bits) && !self.non_integral.contains(&space);
         Type::Pointer { space, index_width: index_bits, plain }
     }
 
-    /// That of the narrowest listed integer that is as wide, or else of the widest.
+    #[inline]
     pub fn integer_align(&self, bits: u64) -> u64 {
+        let usual = self.usual_aligns.get(bits.trailing_zeros() as usize).filter(|_| bits.is_power_of_two());
+        usual.copied().unwrap_or_else(|| self.listed_integer_align(bits))
+    }
+
+    /// That of the narrowest listed integer that is as wide, or else of the widest.
+    fn listed_integer_align(&self, bits: u64) -> u64 {
         let integers = || self.alignments.iter().filter(|entry| entry.0 == b'i');
         let wider = integers().rev().filter(|entry| entry.1 >= bits).min_by_key(|entry| entry.1);
         wider.or_else(|| integers().max_by_key(|entry| entry.1)).map_or(1, |entry| entry.2)

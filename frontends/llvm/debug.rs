@@ -18,6 +18,7 @@ use super::opcode::Opcode;
 use super::{MAX_NESTING, Span};
 use crate::engine::int::Sign;
 use crate::engine::ir::{Flow, Function, Loop, Metadata, Op, Source, Type, Value};
+use crate::symbol::printable;
 
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -85,12 +86,12 @@ impl<'m> Record<'m> {
     }
 
     fn string(&self, key: &str) -> Option<String> {
-        let text = String::from_utf8_lossy(&unquoted(self.word(key))).replace(char::is_control, "\u{fffd}");
+        let text = printable(String::from_utf8_lossy(&unquoted(self.word(key))).into_owned());
         Some(text).filter(|text| !text.is_empty())
     }
 
     fn node(&self, key: &str) -> Option<Metadata> {
-        self.module.metadata_operand(&mut self.field(key)?).ok()?.node()
+        self.module.node_operand(&mut self.field(key)?).ok()?
     }
 
     fn record(&self, key: &str) -> Option<Record<'m>> {
@@ -241,7 +242,7 @@ impl Variables<'_, '_> {
     fn located(&self, lexer: &mut Lexer) -> Option<Value> {
         let mut found = None;
         while !lexer.at(b',') && !lexer.at(b')') {
-            found = if lexer.token == Token::Local { self.body.local(lexer.text()) } else { None };
+            found = if lexer.is(Token::Local) { self.body.local(lexer.text()) } else { None };
             lexer.skip().ok()?;
         }
         if let Local::Value(value) = found? { Some(value) } else { None }
@@ -250,7 +251,7 @@ impl Variables<'_, '_> {
     fn node(&self, lexer: &mut Lexer) -> Option<Metadata> {
         lexer.expect(b',').ok()?;
         lexer.eat_word("metadata");
-        self.body.module.metadata_operand(lexer).ok()?.node()
+        self.body.module.node_operand(lexer).ok()?
     }
 
     fn variable(&self, node: Metadata) -> Option<SourceName> {

@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
         while !lexer.eat(b')') {
             let word = String::from_utf8_lossy(lexer.text());
             let is_plain = word.strip_prefix("DW_OP_").is_some_and(|it| PLAIN_OPERATIONS.contains(&it));
-            (is_plain || lexer.token == Token::Number).then_some(())?;
+            (is_plain || lexer.is(Token::Number)).then_some(())?;
             old.push(word.into_owned());
             lexer.advance();
             lexer.eat(b',');

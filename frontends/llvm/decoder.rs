@@ -14,11 +14,11 @@ use crate::engine::ir::{AliasTags, Definition, Flags, Function, Op, Promises, Ty
 
 /// What follows the operands of an instruction.
 #[derive(Default)]
-pub(super) struct Trailer {
+pub(super) struct Trailer<'a> {
     pub tags: AliasTags,
     /// What metadata promises of the result.
     pub result: ValueAttributes,
-    pub ranges: Vec<(Int, Int)>,
+    pub ranges: &'a [(Int, Int)],
     pub align_log2: u8,
     pub space: u32,
     pub invariant: bool,
@@ -48,7 +48,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
         Decoder { body, function, value, lexer, operands, type_span: 0..0, depth: 0, is_opaque: false, written: None }
     }
 
-    pub fn definition(&mut self) -> Result<Definition<'a>> {
+    pub fn definition(&mut self) -> Result<&'a Definition<'a>> {
         if let Some(parameter) = self.body.signature.parameters.get(self.value.index()) {
             return Ok(self.promised(
                 self.plain(parameter.ty, Op::Argument, Flags::empty()),
@@ -83,35 +83,55 @@ impl<'a, 'f> Decoder<'a, 'f> {
         item.start as usize..item.operands as usize
     }
 
+    #[inline]
     pub fn require(&self, holds: bool, message: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.fault(message)) }
     }
 
-    #[inline]
-    pub fn plain(&self, ty: Type, op: Op<'a>, flags: Flags) -> Definition<'a> {
-        Definition { ty, op, flags, operands: self.body.arena.alloc_slice_copy(&self.operands), promises: None }
+    /// A definition with the operands that have been read.
+    #[inline(always)]
+    pub fn plain(&self, ty: Type, op: Op<'a>, flags: Flags) -> &'a mut Definition<'a> {
+        let operands = self.kept_operands();
+        self.body.arena.alloc_with(|| Definition { ty, op, flags, operands, promises: None })
+    }
+
+    fn kept_operands(&self) -> &'a [Value] {
+        let arena = self.body.arena;
+        match self.operands[..] {
+            // A copy of fixed size needs no call.
+            [first, .., last] | [first @ last] if self.operands.len() <= 2 => {
+                &arena.alloc([first, last])[..self.operands.len()]
+            }
+            _ => arena.alloc_slice_copy(&self.operands),
+        }
     }
 
     #[inline]
     pub fn promised(
         &self,
-        plain: Definition<'a>,
+        plain: &'a mut Definition<'a>,
         attributes: &ValueAttributes,
-        ranges: &[(Int, Int)],
-    ) -> Definition<'a> {
-        let mut flags = plain.flags;
-        flags.set(Flags::NO_UNDEF, attributes.no_undef);
-        flags.set(Flags::NO_ALIAS, attributes.no_alias || attributes.by_value);
-        Definition { flags, promises: self.promises(plain.ty, attributes, ranges), ..plain }
+        ranges: &'a [(Int, Int)],
+    ) -> &'a Definition<'a> {
+        plain.flags.set(Flags::NO_UNDEF, attributes.no_undef);
+        plain.flags.set(Flags::NO_ALIAS, attributes.no_alias || attributes.by_value);
+        plain.promises = self.promises(plain.ty, attributes, ranges);
+        plain
     }
 
-    #[inline]
-    pub fn promises(&self, ty: Type, attributes: &ValueAttributes, ranges: &[(Int, Int)]) -> Option<&'a Promises<'a>> {
-        let &ValueAttributes { dereferenceable, align_log2, non_null, .. } = attributes;
-        let ranges = if ranges.is_empty() { attributes.range.as_slice() } else { ranges };
+    pub fn promises(
+        &self,
+        ty: Type,
+        attributes: &ValueAttributes,
+        mut ranges: &'a [(Int, Int)],
+    ) -> Option<&'a Promises<'a>> {
+        let &ValueAttributes { range, dereferenceable, align_log2, non_null, .. } = attributes;
+        if let Some(start) = range.filter(|_| ranges.is_empty()) {
+            ranges = self.body.arena.alloc([self.body.module.range_at(start)?]);
+        }
         let promises = match ty {
             Type::Int(bits) if !ranges.is_empty() && ranges.iter().all(|range| bits == u32::from(range.0.width())) => {
-                Promises { ranges: self.body.arena.alloc_slice_copy(ranges), ..Promises::default() }
+                Promises { ranges, ..Promises::default() }
             }
             Type::Pointer { space, .. } if non_null || dereferenceable > 0 || align_log2 > 0 => {
                 let non_null =
@@ -125,37 +145,40 @@ impl<'a, 'f> Decoder<'a, 'f> {
 
     /// Reads to the end of the instruction.
     #[inline]
-    pub fn trailer(&mut self) -> Result<Trailer> {
+    pub fn trailer(&mut self) -> Result<Trailer<'a>> {
         let mut trailer = Trailer::default();
+        self.fill_trailer(&mut trailer).map(|()| trailer)
+    }
+
+    fn fill_trailer(&mut self, trailer: &mut Trailer<'a>) -> Result<()> {
         while self.lexer.eat(b',') {
-            if self.lexer.token == Token::Metadata {
-                self.attachment(&mut trailer)?;
+            if self.lexer.is(Token::Metadata) {
+                self.attachment(trailer)?;
             } else if self.lexer.eat_word("align") {
                 trailer.align_log2 = align_log2(self.lexer.number()?);
             } else if let Some(space) = address_space(&mut self.lexer)? {
                 trailer.space = space;
-            } else if self.lexer.token == Token::Word && !starts_type(&self.lexer) {
+            } else if self.lexer.is(Token::Word) && !starts_type(&self.lexer) {
                 self.is_opaque = true;
                 self.named_locals()?;
             } else {
                 return Err(self.lexer.expected("metadata or `align`"));
             }
         }
-        if self.lexer.token == Token::End {
-            Ok(trailer)
-        } else {
-            Err(self.lexer.expected("the end of the instruction"))
-        }
+        if self.lexer.is(Token::End) { Ok(()) } else { Err(self.lexer.expected("the end of the instruction")) }
     }
 
-    fn attachment(&mut self, trailer: &mut Trailer) -> Result<()> {
-        let (module, kind) = (self.body.module, self.lexer.take());
-        if kind == b"!dbg" && matches!(self.lexer.text(), [b'!', b'0'..=b'9', ..]) {
+    fn attachment(&mut self, trailer: &mut Trailer<'a>) -> Result<()> {
+        let module = self.body.module;
+        let kind = if self.lexer.eat_word("!dbg") { b"!dbg" } else { self.lexer.take() };
+        if kind == b"!dbg"
+            && let Some((_, end)) = self.lexer.numbered("!")
+        {
             // No answer depends on it, and looking it up would miss the cache.
-            self.lexer.advance();
+            self.lexer.seek(end);
             return Ok(());
         }
-        let node = module.metadata_operand(&mut self.lexer)?.node();
+        let node = module.node_operand(&mut self.lexer)?;
         let node = node.ok_or_else(|| self.fault("an attachment must be a metadata node"))?;
         let number = || Ok(if let [Operand::Int(number, _)] = module.tuple(node)?[..] { number as u64 } else { 0 });
         match kind {
@@ -172,7 +195,8 @@ impl<'a, 'f> Decoder<'a, 'f> {
                     [Operand::Int(low, bits), Operand::Int(high, _)] => interval(low, high, bits),
                     _ => None,
                 };
-                trailer.ranges = module.tuple(node)?.chunks(2).map(range).collect::<Option<_>>().unwrap_or_default();
+                let ranges: Option<SmallVec<[_; 1]>> = module.tuple(node)?.chunks(2).map(range).collect();
+                trailer.ranges = self.body.arena.alloc_slice_copy(&ranges.unwrap_or_default());
             }
             _ => {}
         }

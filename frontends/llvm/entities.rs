@@ -2,15 +2,16 @@
 
 use std::collections::hash_map::Entry;
 
+use fearless_simd::prelude::*;
 use memchr::{memchr2, memchr3};
 use rustc_hash::FxHashMap;
 
-use super::bytes::{decimal, decimal_at, name_end, past_blanks, past_string_or_comment, run_end};
+use super::bytes::{decimal, past_blanks, run_end, short_number};
 use super::data_layout::DataLayout;
 use super::error::excerpt;
 use super::lexer::{Lexer, Token};
-use super::marks::{Around, Marks, Test, opens_string_or_comment};
-use super::module::{FunctionText, Lazy, Module};
+use super::marks::{Lanes, Marks, Test};
+use super::module::{FunctionText, Lazy, Module, References};
 use super::names::Name;
 use super::{MAX_MODULE_BYTES, ReadError, Result, Span};
 
@@ -26,7 +27,7 @@ pub(super) fn find(text: &[u8]) -> Result<Module<'_>> {
         return Err(ReadError::new(0..0, "the file is empty"));
     }
     let lexer = Lexer::new(text, start..text.len());
-    if lexer.token != Token::End && !starts_entity(&lexer) {
+    if !lexer.is(Token::End) && !starts_entity(&lexer) {
         let found = excerpt(lexer.text());
         let is_utf16 = matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
         let cause =
@@ -34,7 +35,7 @@ pub(super) fn find(text: &[u8]) -> Result<Module<'_>> {
         return Err(ReadError::new(lexer.span(), format!("this is not LLVM IR: {cause}")));
     }
     let mut finder = Finder { text, lexer, module: Module { text, ..Module::default() } };
-    while finder.lexer.token != Token::End {
+    while !finder.lexer.is(Token::End) {
         finder.entity()?;
     }
     let mut module = finder.module;
@@ -55,35 +56,21 @@ fn check_complete(module: &Module) -> Result<()> {
     let last_few = module.functions.iter().rev().take_while(|function| end - function.span.end < LAST_FEW_BYTES);
     let last_few = last_few.map(|function| function.name.end..function.span.end);
     for span in last_few.chain(last_node.map(|node| node.1 as usize..text.len())) {
-        let mut marks = Marks::<References>::new(&text[..span.end], span.start);
-        while let Some(at) = marks.next() {
+        for at in Marks::<References>::new(&text[..span.end], span.start) {
             let end = run_end(text, at + 1, |byte| byte.is_ascii_digit());
-            match decimal(&text[at + 1..end]).filter(|_| text[at] == b'!') {
-                Some(number) if last_node.is_none_or(|last| number > last.0.into()) => {
-                    return Err(ReadError::new(
-                        at..end,
-                        format!("the metadata `!{number}` is not defined; is the file cut short?"),
-                    ));
-                }
-                _ => marks.seek(past_string_or_comment(text, at)),
+            if let Some(number) = decimal(&text[at + 1..end]).filter(|_| text[at] == b'!')
+                && last_node.is_none_or(|last| number > last.0.into())
+            {
+                let message = format!("the metadata `!{number}` is not defined; is the file cut short?");
+                return Err(ReadError::new(at..end, message));
             }
         }
     }
     Ok(())
 }
 
-/// What may start a reference to metadata, or hide one.
-struct References;
-
-impl Test for References {
-    #[inline(always)]
-    fn passes([_, _, byte, ..]: Around) -> bool {
-        (byte == b'!') | opens_string_or_comment(byte)
-    }
-}
-
 fn starts_entity(lexer: &Lexer) -> bool {
-    match lexer.token {
+    match lexer.token() {
         Token::Word => {
             matches!(
                 lexer.text(),
@@ -109,7 +96,7 @@ struct Finder<'t> {
 
 impl<'t> Finder<'t> {
     fn entity(&mut self) -> Result<()> {
-        let (token, head) = (self.lexer.token, self.lexer.span());
+        let (token, head) = (self.lexer.token(), self.lexer.span());
         match (token, self.lexer.text()) {
             (Token::Word, b"define") => self.definition(),
             (Token::Word, b"declare") => {
@@ -134,9 +121,8 @@ impl<'t> Finder<'t> {
     fn printed_nodes(&mut self) -> bool {
         let (text, first) = (self.text, self.lexer.start);
         let head = |at: usize| {
-            let end = name_end(text, at + usize::from(text.get(at) == Some(&b'!')));
-            let number = (end > at && text[at] == b'!').then(|| decimal_at(text, at + 1..end))??;
-            matches!(text[end..], [b' ', b'=', b' ', b'!' | b'd', ..]).then_some((u32::try_from(number).ok()?, end + 2))
+            let (number, end) = short_number(text, at + 1).filter(|_| text[at] == b'!')?;
+            matches!(text[end..], [b' ', b'=', b' ', b'!' | b'd', ..]).then_some((number, end + 2))
         };
         let (mut at, mut node) = (first, head(first));
         while let Some((number, start)) = node
@@ -154,12 +140,12 @@ impl<'t> Finder<'t> {
 
     /// An entity of the form `name = ...`.
     fn assignment(&mut self) -> Result<()> {
-        let (token, head, spelling) = (self.lexer.token, self.lexer.span(), self.lexer.text());
+        let (token, head, spelling) = (self.lexer.token(), self.lexer.span(), self.lexer.text());
         self.lexer.advance();
         if !self.lexer.at(b'=') {
             return Err(self.lexer.expected("`=`"));
         }
-        let start = self.lexer.end;
+        let start = self.lexer.end();
         let end = self.rest_of_entity(b'=', &spelling[..1])?;
         if end == start {
             return Err(ReadError::new(start - 1..start, "expected a definition after `=`"));
@@ -167,7 +153,9 @@ impl<'t> Finder<'t> {
         match (token, decimal(&spelling[1..])) {
             (Token::Global, _) => return self.add_symbol(head, start..end),
             (Token::Local, _) => {
-                return add(&mut self.module.types, Name::new(&spelling[1..]), start..end, self.text, head);
+                let name = Name::new(&spelling[1..]);
+                self.module.has_numbered_types |= matches!(name, Name::Number(_));
+                return add(&mut self.module.types, name, start..end, self.text, head);
             }
             (Token::Metadata, Some(number)) => {
                 let number = number.try_into().map_err(|_| ReadError::new(head, "this number is too large"))?;
@@ -184,7 +172,7 @@ impl<'t> Finder<'t> {
     /// Printed IR has runs of entities of one kind, one to a line. Such a line has no second `telltale` byte, and the
     /// next one starts with `sibling`.
     fn rest_of_entity(&mut self, telltale: u8, sibling: &[u8]) -> Result<usize> {
-        let (text, from) = (self.text, self.lexer.end);
+        let (text, from) = (self.text, self.lexer.end());
         if let Some(end) = memchr2(b'\n', telltale, &text[from..]).map(|length| from + length)
             && text[end] == b'\n'
             && text[past_blanks(text, end)..].starts_with(sibling)
@@ -199,7 +187,7 @@ impl<'t> Finder<'t> {
     }
 
     fn skip_to_next_entity(&mut self) -> Result<usize> {
-        while self.lexer.token != Token::End && !starts_entity(&self.lexer) {
+        while !self.lexer.is(Token::End) && !starts_entity(&self.lexer) {
             self.lexer.skip()?;
         }
         Ok(self.lexer.previous_end)
@@ -211,12 +199,12 @@ impl<'t> Finder<'t> {
 
     /// Moves from `define` or `declare` to the function's name.
     fn function_name(&mut self) -> Result<Span> {
-        let from = self.lexer.end;
+        let from = self.lexer.end();
         let plain = memchr3(b'@', b'\n', b'"', &self.text[from..]).map(|length| from + length);
         let plain = plain.filter(|&at| self.text[at] == b'@' && !self.text[from..at].contains(&b';'));
         self.lexer.seek(plain.unwrap_or(from));
-        while self.lexer.token != Token::Global {
-            if self.lexer.token == Token::End || starts_entity(&self.lexer) {
+        while !self.lexer.is(Token::Global) {
+            if self.lexer.is(Token::End) || starts_entity(&self.lexer) {
                 return Err(self.lexer.expected("the name of a function"));
             }
             self.lexer.skip()?;
@@ -246,15 +234,15 @@ impl<'t> Finder<'t> {
 
     /// Finds the start of the body, from the name of a function.
     fn opening_brace(&mut self) -> Result<usize> {
-        let rest = &self.text[self.lexer.end..];
+        let rest = &self.text[self.lexer.end()..];
         if let Some(length) = memchr3(b'{', b'\n', b';', rest)
             && matches!(rest[length..], [b'{', b'\n' | b'\r', ..])
             && matches!(rest[..length], [.., b')' | b'0'..=b'9', b' '])
         {
-            return Ok(self.lexer.end + length);
+            return Ok(self.lexer.end() + length);
         }
         while !self.lexer.at(b'{') {
-            if self.lexer.token == Token::End || starts_entity(&self.lexer) {
+            if self.lexer.is(Token::End) || starts_entity(&self.lexer) {
                 return Err(self.lexer.expected("`{` and the body of the function"));
             }
             if matches!(self.lexer.word(), b"prefix" | b"prologue" | b"personality") {
@@ -288,11 +276,11 @@ impl<'t> Finder<'t> {
     /// `target triple = "..."` and the like.
     fn setting(&mut self) -> Result<()> {
         let mut key = self.lexer.take();
-        if self.lexer.token == Token::Word {
+        if self.lexer.is(Token::Word) {
             key = self.lexer.take();
         }
         self.lexer.eat(b'=');
-        if self.lexer.token != Token::String {
+        if !self.lexer.is(Token::String) {
             return Err(self.lexer.expected("a string"));
         }
         let string = self.lexer.span();
@@ -323,25 +311,21 @@ fn add<'t, T>(
     }
 }
 
-/// Braces, and what may hide one.
 struct Braces;
 
 impl Test for Braces {
+    const USUAL: usize = 0;
+
     #[inline(always)]
-    fn passes([_, _, byte, ..]: Around) -> bool {
-        (byte == b'{') | (byte == b'}') | opens_string_or_comment(byte)
+    fn passes<S: Simd>([_, _, byte, ..]: [Lanes<S>; 5]) -> u64 {
+        (byte.is(b'{') | byte.is(b'}')).to_bitmask()
     }
 }
 
 fn closing_brace(text: &[u8], open: usize) -> Option<usize> {
-    let (mut marks, mut depth) = (Marks::<Braces>::new(text, open + 1), 0usize);
-    loop {
-        let at = marks.next()?;
-        match text[at] {
-            b'{' => depth += 1,
-            b'}' if depth == 0 => return Some(at),
-            b'}' => depth -= 1,
-            _ => marks.seek(past_string_or_comment(text, at)),
-        }
-    }
+    let mut depth = 1usize;
+    Marks::<Braces>::new(text, open + 1).find(|&at| {
+        depth = if text[at] == b'{' { depth + 1 } else { depth - 1 };
+        depth == 0
+    })
 }

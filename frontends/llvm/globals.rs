@@ -69,7 +69,7 @@ impl Module<'_> {
             Ok(Symbol::Variable(variable)) => !variable.may_be_null,
             Ok(Symbol::Function(_)) => self.symbols.get(&Name::new(&self.text[name][1..])).is_some_and(|entry| {
                 let mut lexer = self.lexer(entry.span.clone());
-                !std::iter::from_fn(|| (lexer.token != Token::End).then(|| lexer.take())).any(is_doubtful)
+                !std::iter::from_fn(|| (!lexer.is(Token::End)).then(|| lexer.take())).any(is_doubtful)
             }),
             _ => false,
         }
@@ -88,13 +88,13 @@ impl Module<'_> {
     }
 
     fn signature(&self, lexer: &mut Lexer, end: usize) -> Result<Signature> {
-        while lexer.token == Token::Metadata {
+        while lexer.is(Token::Metadata) {
             lexer.advance();
             self.metadata_operand(lexer)?;
         }
         let attributes = ValueAttributes::of_result(lexer)?;
         let result = Parameter { attributes, ..self.bare_parameter(lexer)? };
-        if lexer.token != Token::Global {
+        if !lexer.is(Token::Global) {
             return Err(lexer.expected("the name of the function"));
         }
         lexer.advance();
@@ -111,7 +111,7 @@ impl Module<'_> {
             let mut parameter = self.bare_parameter(lexer)?;
             parameter.attributes = parameter.attributes.read(lexer, |_| false)?;
             parameter.name = lexer.previous_end..lexer.previous_end;
-            if lexer.token == Token::Local {
+            if lexer.is(Token::Local) {
                 parameter.name = lexer.span();
                 lexer.advance();
             }
@@ -130,7 +130,7 @@ impl Module<'_> {
     fn variable(&self, lexer: &mut Lexer) -> Result<Symbol> {
         let (mut declared, mut replaceable, mut local, mut may_be_null, mut set_outside) = Default::default();
         let constant = loop {
-            if lexer.token != Token::Word || starts_type(lexer) {
+            if !lexer.is(Token::Word) || starts_type(lexer) {
                 return Err(lexer.expected("`global` or `constant`"));
             }
             may_be_null |= address_space(lexer)?.is_some_and(|space| space != 0);
@@ -149,12 +149,12 @@ impl Module<'_> {
         };
         let ty = self.full_type(lexer)?;
         let start = lexer.start;
-        while lexer.token != Token::End && !lexer.at(b',') {
+        while !lexer.is(Token::End) && !lexer.at(b',') {
             lexer.skip()?;
         }
         let initializer = (!declared && !set_outside).then_some(start..lexer.previous_end.max(start));
         let mut align = 1;
-        while lexer.token != Token::End {
+        while !lexer.is(Token::End) {
             may_be_null |= lexer.text() == b"!absolute_symbol";
             if lexer.eat_word("align") { align = lexer.number()? } else { lexer.skip()? }
         }

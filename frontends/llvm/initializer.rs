@@ -56,7 +56,7 @@ impl Module<'_> {
     }
 
     fn image(&self, ty: &FullType, initializer: Span) -> Option<Image> {
-        let size = self.extent(ty).filter(|extent| !extent.scalable && extent.stored <= MAX_IMAGE_BYTES)?.stored;
+        let size = self.stored(ty).filter(|&size| size <= MAX_IMAGE_BYTES)?;
         let mut bytes = vec![Byte::Unknown; size as usize];
         self.fill(&mut bytes, ty, &mut self.lexer(initializer)).ok()?;
         Some(Image(bytes))
@@ -66,7 +66,7 @@ impl Module<'_> {
     fn fill(&self, bytes: &mut [Byte], ty: &FullType, lexer: &mut Lexer) -> Result<()> {
         let stored = self.extent(ty).map_or(0, |extent| extent.stored as usize);
         let bytes = bytes.get_mut(..stored).ok_or_else(|| lexer.expected("the end of the constant"))?;
-        let bits = match (ty, lexer.token, lexer.word()) {
+        let bits = match (ty, lexer.token(), lexer.word()) {
             (_, _, b"zeroinitializer" | b"null") => {
                 bytes.fill(Byte::Plain(0));
                 None
@@ -95,7 +95,7 @@ impl Module<'_> {
                 bytes.reverse();
             }
         }
-        while !matches!(lexer.token, Token::End | Token::Symbol(b',' | b']' | b'}')) {
+        while !matches!(lexer.token(), Token::End | Token::Symbol(b',' | b']' | b'}')) {
             lexer.skip()?;
         }
         Ok(())

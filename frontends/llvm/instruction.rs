@@ -8,9 +8,9 @@ use super::decoder::Decoder;
 use super::lexer::Token;
 use super::opcode::Opcode;
 use super::ssa::describe;
-use super::types::{FullType, starts_type};
+use super::types::{FullType, is_type_word, starts_type, starts_usual_type};
 use crate::engine::int::Sign::{Signed, Unsigned};
-use crate::engine::ir::{Definition, Flags, Op, Predicate, Real, Type, Value};
+use crate::engine::ir::{Block, Definition, Flags, Op, Predicate, Real, Type, Value};
 
 /// The flags that a word before the operands sets.
 #[inline]
@@ -46,18 +46,18 @@ const REAL_PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
 
 impl<'a> Decoder<'a, '_> {
-    pub fn instruction(&mut self) -> Result<Definition<'a>> {
+    pub fn instruction(&mut self) -> Result<&'a Definition<'a>> {
         let definition = match self.body.opcode(self.value) {
             Opcode::Call | Opcode::Invoke => self.call()?,
-            opcode @ (Opcode::Load | Opcode::Store) => self.access(opcode == Opcode::Load)?,
+            opcode @ (Opcode::Load | Opcode::Store) => self.access(matches!(opcode, Opcode::Load))?,
             Opcode::Alloca => self.alloca()?,
             opcode => {
                 let flags = self.flags(opcode)?;
                 let (ty, op) = self.operation(opcode)?;
-                if self.lexer.token != Token::End {
+                if !self.lexer.is(Token::End) {
                     self.trailer()?;
                 }
-                let is_checked_return = opcode == Opcode::Ret && self.body.signature.result.attributes.no_undef;
+                let is_checked_return = matches!(opcode, Opcode::Ret) && self.body.signature.result.attributes.no_undef;
                 self.plain(ty, op, if is_checked_return { Flags::NO_UNDEF } else { flags })
             }
         };
@@ -65,7 +65,7 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// Reads what follows the opcode of a constant expression whose type should be `ty`.
-    pub fn constant_expression(&mut self, opcode: Opcode, ty: Type) -> Result<Definition<'a>> {
+    pub fn constant_expression(&mut self, opcode: Opcode, ty: Type) -> Result<&'a Definition<'a>> {
         let flags = self.flags(opcode)?;
         if !matches!(
             opcode,
@@ -80,7 +80,8 @@ impl<'a> Decoder<'a, '_> {
             while !self.lexer.at(b'(') {
                 self.lexer.skip()?;
             }
-            return self.lexer.skip().map(|()| self.plain(ty, Op::Pure, Flags::empty()));
+            self.lexer.skip()?;
+            return Ok(self.plain(ty, Op::Pure, Flags::empty()));
         }
         self.lexer.expect(b'(')?;
         let (ty, op) = self.operation(opcode)?;
@@ -88,30 +89,41 @@ impl<'a> Decoder<'a, '_> {
         Ok(self.plain(ty, op, flags))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
+        if self.may_be_at_flag() { self.flag_words(opcode) } else { Ok(Flags::empty()) }
+    }
+
+    #[inline(always)]
+    fn may_be_at_flag(&self) -> bool {
+        self.lexer.is(Token::Word) && !starts_usual_type(&self.lexer)
+    }
+
+    fn flag_words(&mut self, opcode: Opcode) -> Result<Flags> {
         let mut flags = Flags::empty();
-        while self.lexer.token == Token::Word && !starts_type(&self.lexer) {
+        while self.may_be_at_flag() {
             let word = self.lexer.text();
             match flag(word) {
                 Some(flag) => flags |= flag,
+                None if is_type_word(word) => break,
                 None if word == b"inrange" => {
-                    self.lexer.advance();
+                    self.lexer.pass(word);
                     self.lexer.skip()?;
                     continue;
                 }
-                None if matches!(opcode, Opcode::ICmp | Opcode::FCmp) && !self.has_word_before_type() => break,
+                None if matches!(opcode, Opcode::ICmp | Opcode::FCmp) && !self.has_word_after(word) => break,
                 None => self.is_opaque = true,
             }
-            self.lexer.advance();
+            self.lexer.pass(word);
         }
         Ok(flags)
     }
 
-    fn has_word_before_type(&self) -> bool {
+    /// Whether another word comes between the current one and the type.
+    fn has_word_after(&self, word: &[u8]) -> bool {
         let mut next = self.lexer.clone();
-        next.advance();
-        next.token == Token::Word && !starts_type(&next)
+        next.pass(word);
+        next.is(Token::Word) && !starts_type(&next)
     }
 
     #[inline]
@@ -129,8 +141,9 @@ impl<'a> Decoder<'a, '_> {
                 _ => return Err(self.fault("this instruction needs floating-point operands")),
             },
             Opcode::ICmp => {
-                let predicate = predicate(self.lexer.word()).ok_or_else(|| self.lexer.expected("a predicate"))?;
-                self.lexer.advance();
+                let word = self.lexer.word();
+                let predicate = predicate(word).ok_or_else(|| self.lexer.expected("a predicate"))?;
+                self.lexer.pass(word);
                 match self.pair()? {
                     Type::Int(_) | Type::Pointer { .. } => (Type::Int(1), Op::Compare(predicate)),
                     Type::Other => (Type::Other, Op::Pure),
@@ -138,11 +151,11 @@ impl<'a> Decoder<'a, '_> {
                 }
             }
             Opcode::FCmp => {
-                let outcomes = REAL_PREDICATES.iter().position(|name| name.as_bytes() == self.lexer.word());
+                let word = self.lexer.word();
+                let outcomes = REAL_PREDICATES.iter().position(|name| name.as_bytes() == word);
                 let outcomes = outcomes.ok_or_else(|| self.lexer.expected("a predicate"))?;
                 self.lexer.advance();
-                let is_vector =
-                    self.lexer.token != Token::Word && module.full_type(&mut self.lexer.clone())?.is_vector();
+                let is_vector = !self.lexer.is(Token::Word) && module.full_type(&mut self.lexer.clone())?.is_vector();
                 match self.pair()? {
                     Type::Float | Type::Double => (Type::Int(1), Op::Real(Real::Compare(outcomes as u8))),
                     Type::Other => (if is_vector { Type::Other } else { Type::Int(1) }, Op::Pure),
@@ -188,7 +201,13 @@ impl<'a> Decoder<'a, '_> {
     /// Moves past a comma, unless metadata follows it.
     #[inline]
     pub fn has_more(&mut self) -> bool {
-        self.lexer.at(b',') && self.lexer.peek() != Some(b'!') && self.lexer.eat(b',')
+        let comma = self.lexer.previous_end;
+        let has_more = self.lexer.eat(b',');
+        if has_more && self.lexer.starts_with(b'!') {
+            self.lexer.seek(comma);
+            return false;
+        }
+        has_more
     }
 
     fn operand_list(&mut self) -> Result<SmallVec<[Type; 3]>> {
@@ -226,16 +245,27 @@ impl<'a> Decoder<'a, '_> {
         let mut is_open = self.lexer.at(b'[');
         while is_open {
             self.lexer.expect(b'[')?;
-            let name = self.lexer.span();
+            let start = self.lexer.start;
             let value = self.value(ty)?;
-            self.push(value, name.start);
+            self.push(value, start);
             self.lexer.expect(b',')?;
-            let from = self.body.outline.locals.block(self.body.module.text, self.lexer.span())?;
-            self.lexer.advance();
+            let from = self.body.outline.locals.read_block(&mut self.lexer)?;
             self.lexer.expect(b']')?;
-            self.check_available(value, name, Some(from))?;
+            self.check_available(value, start, Some(from))?;
             blocks.push(from);
             is_open = self.has_more();
+        }
+        self.require(self.repeats_agree(&blocks), "this phi has two different values for one predecessor")?;
+        if let Some(block) = self.function.block_of(self.value) {
+            self.body.check_incoming(self.function, block, &blocks, self.head())?;
+        }
+        Ok((ty, Op::Phi(self.body.arena.alloc_slice_copy(&blocks))))
+    }
+
+    /// Whether the operands of a phi are the same wherever their `blocks` are.
+    fn repeats_agree(&self, blocks: &[Block]) -> bool {
+        if matches!(blocks, [_]) || matches!(blocks, [first, second] if first != second) {
+            return true;
         }
         let mut entries: SmallVec<[_; 8]> = blocks.iter().copied().zip(self.operands.iter().copied()).collect();
         entries.sort_unstable();
@@ -244,11 +274,7 @@ impl<'a> Decoder<'a, '_> {
         let differ = |pair: &[(_, Value)]| {
             pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1 && (is_shared(pair[0].1) || is_shared(pair[1].1))
         };
-        self.require(!entries.windows(2).any(differ), "this phi has two different values for one predecessor")?;
-        if let Some(block) = self.function.block_of(self.value) {
-            self.body.check_incoming(self.function, block, &blocks, self.head())?;
-        }
-        Ok((ty, Op::Phi(self.body.arena.alloc_slice_copy(&blocks))))
+        !entries.windows(2).any(differ)
     }
 
     fn extraction(&mut self, opcode: Opcode) -> Result<(Type, Op<'a>)> {
@@ -273,7 +299,7 @@ impl<'a> Decoder<'a, '_> {
 
     fn control(&mut self, opcode: Opcode) -> Result<Op<'a>> {
         Ok(match opcode {
-            Opcode::Br if self.lexer.word() == b"label" => self.target().map(|()| Op::Jump)?,
+            Opcode::Br if self.lexer.at_word("label") => self.target().map(|()| Op::Jump)?,
             Opcode::Br => {
                 let condition = self.typed_operand()?;
                 self.require(condition == Type::Int(1), "the condition of a branch must be an `i1`")?;

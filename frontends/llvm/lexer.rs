@@ -1,7 +1,10 @@
 //! The tokens of LLVM IR.
 
-use super::bytes::{decimal, is_name_byte, name_bits, past_blanks, past_string_or_comment, run_end};
+use super::bytes::{
+    decimal, is_name_byte, may_be_blank, name_end, past_blanks, past_string_or_comment, run_end, short_number,
+};
 use super::error::excerpt;
+use super::opcode::{Keyword, Opcode};
 use super::{ReadError, Result, Span};
 
 /// What kind of token some text is.
@@ -29,36 +32,43 @@ pub enum Token {
     End,
 }
 
-/// For the first byte of a usual token, its kind and whether it goes on with the bytes of a name.
-static USUAL: [Option<(Token, bool)>; 256] = {
-    let (mut table, mut byte) = ([None; 256], 0);
-    while byte < 128u8 {
-        table[byte as usize] = match byte {
-            b'a'..=b'z' | b'A'..=b'Z' => Some((Token::Word, true)),
-            b'%' => Some((Token::Local, true)),
-            b'@' => Some((Token::Global, true)),
-            b'!' => Some((Token::Metadata, true)),
-            b',' | b'[' | b']' | b'(' | b')' | b'=' => Some((Token::Symbol(byte), false)),
-            _ => None,
+/// Stands for the first byte of [`Token::End`]. No other token starts with it.
+const END: u8 = b' ';
+
+/// The kind of token that a byte starts.
+static KINDS: [Token; 256] = {
+    let (mut table, mut index) = ([Token::End; 256], 0);
+    while index < table.len() {
+        table[index] = match index as u8 {
+            END => Token::End,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => Token::Word,
+            b'%' => Token::Local,
+            b'@' => Token::Global,
+            b'$' => Token::Comdat,
+            b'#' => Token::Hash,
+            b'0'..=b'9' | b'-' | b'+' => Token::Number,
+            b'"' => Token::String,
+            byte => Token::Symbol(byte),
         };
-        byte += 1;
+        index += 1;
     }
     table
 };
 
 /// A cursor over the tokens of a piece of a module. Positions are those of the whole module.
+///
+/// The kind and the end of a token are found only when they are asked for. Most tokens are symbols or expected words,
+/// which their first bytes tell apart.
 #[derive(Clone, Debug)]
 pub struct Lexer<'t> {
     /// The text, up to the end of the piece.
     text: &'t [u8],
     /// All of it, for looking at many bytes at once.
     whole: &'t [u8],
-    /// The current token.
-    pub token: Token,
-    /// Where it starts.
+    /// The first byte of the current token.
+    first: u8,
+    /// Where the token starts.
     pub start: usize,
-    /// Where it ends.
-    pub end: usize,
     /// Where the token before it ends.
     pub previous_end: usize,
 }
@@ -67,104 +77,136 @@ impl<'t> Lexer<'t> {
     /// A cursor at the first token of `text[span]`.
     #[inline]
     pub fn new(text: &'t [u8], span: Span) -> Self {
-        let at = span.start;
-        let mut lexer =
-            Lexer { text: &text[..span.end], whole: text, token: Token::End, start: at, end: at, previous_end: at };
-        lexer.advance();
+        let mut lexer = Lexer { text: &text[..span.end], whole: text, first: END, start: 0, previous_end: 0 };
+        lexer.seek(span.start);
         lexer
     }
 
     /// Moves to the next token.
     #[inline(never)]
     pub fn advance(&mut self) {
-        self.previous_end = self.end;
-        if self.advance_to_usual().is_none() {
-            self.advance_to_any();
-        }
-    }
-
-    /// Moves past one space at most, to a short token without quotes or escapes. No branch depends on which it is.
-    #[inline(always)]
-    fn advance_to_usual(&mut self) -> Option<()> {
-        let window: &[u8; 19] = self.whole.get(self.end..)?.first_chunk()?;
-        let gap = usize::from(window[0] == b' ');
-        let (token, has_name) = USUAL[usize::from(window[gap])]?;
-        let name = name_bits(window[gap + 1..].first_chunk()?).trailing_ones() as usize;
-        let length = 1 + usize::from(has_name) * name;
-        let (start, next) = (self.end + gap, window[gap + length]);
-        let is_unusual = (start + length > self.text.len())
-            | (length > 16)
-            | (next == b'"')
-            | (next == b'\\')
-            | ((token == Token::Metadata) & (length == 1));
-        (!is_unusual).then(|| (self.token, self.start, self.end) = (token, start, start + length))
-    }
-
-    #[inline(never)]
-    fn advance_to_any(&mut self) {
-        let text = self.text;
-        let start = match &text[self.end.min(text.len())..] {
-            // The end of an instruction, as LLVM prints it.
-            b"\n  " | b"\n\n" => text.len(),
-            [b' ', b'0'..=b'9', ..] => self.end + 1,
-            _ => past_blanks(text, self.end),
-        };
-        self.start = start;
-        let Some(&first) = text.get(start) else {
-            (self.token, self.end) = (Token::End, start);
-            return;
-        };
-        let second = text.get(start + 1).copied().unwrap_or(0);
-        let bare = || run_end(text, start + 1, is_name_byte);
-        let name = || if second == b'"' { past_string_or_comment(text, start + 1) } else { bare() };
-        (self.token, self.end) = match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => (Token::Word, bare()),
-            b'%' => (Token::Local, name()),
-            b'@' => (Token::Global, name()),
-            b'$' => (Token::Comdat, name()),
-            b'#' => (Token::Hash, bare()),
-            b'!' if is_name_byte(second) || second == b'\\' => {
-                (Token::Metadata, run_end(text, start + 1, |byte| is_name_byte(byte) || byte == b'\\'))
-            }
-            b'0' if second == b'x' => (Token::Number, bare()),
-            b'0'..=b'9' | b'-' | b'+' => {
-                let digits = run_end(text, start + 1, |byte| byte.is_ascii_digit());
-                let is_real = text.get(digits) == Some(&b'.') || (digits == start + 1 && !first.is_ascii_digit());
-                (Token::Number, run_end(text, digits, |byte| is_real && (is_name_byte(byte) || byte == b'+')))
-            }
-            b'"' => (Token::String, past_string_or_comment(text, start)),
-            _ => (Token::Symbol(first), start + 1),
-        };
+        self.seek(self.end());
     }
 
     /// Moves to the first token at or after `position`.
+    #[inline]
     pub fn seek(&mut self, position: usize) {
-        self.end = position;
-        self.advance();
+        self.previous_end = position;
+        if position < self.text.len().saturating_sub(1) {
+            let start = position + usize::from(self.text[position] == b' ');
+            (self.first, self.start) = (self.text[start], start);
+            if !may_be_blank(self.first) {
+                return;
+            }
+        }
+        self.pass_blanks();
+    }
+
+    #[inline(never)]
+    fn pass_blanks(&mut self) {
+        let (text, from) = (self.text, self.previous_end);
+        self.start = if from < text.len() { past_blanks(text, from) } else { from };
+        self.first = text.get(self.start).copied().unwrap_or(END);
+    }
+
+    /// The kind of the current token.
+    #[inline]
+    pub fn token(&self) -> Token {
+        if self.at_metadata() { Token::Metadata } else { KINDS[usize::from(self.first)] }
+    }
+
+    /// Whether the current token is of this kind, at less cost than finding its kind.
+    #[inline(always)]
+    pub fn is(&self, kind: Token) -> bool {
+        match kind {
+            Token::End => self.first == END,
+            Token::Local => self.first == b'%',
+            Token::Global => self.first == b'@',
+            Token::Metadata => self.at_metadata(),
+            Token::Symbol(symbol) => self.at(symbol),
+            _ => std::mem::discriminant(&KINDS[usize::from(self.first)]) == std::mem::discriminant(&kind),
+        }
+    }
+
+    #[inline]
+    fn at_metadata(&self) -> bool {
+        self.first == b'!' && self.text.get(self.start + 1).is_some_and(|&next| is_name_byte(next) || next == b'\\')
+    }
+
+    /// Whether the current token starts with `byte`, which is not blank.
+    #[inline(always)]
+    pub(super) fn starts_with(&self, byte: u8) -> bool {
+        self.first == byte
+    }
+
+    /// Where the current token ends.
+    #[inline]
+    pub fn end(&self) -> usize {
+        if self.is(Token::Word) { self.bare_end() } else { self.other_end() }
+    }
+
+    /// The end of the bytes of a name that follow the first byte of the token.
+    #[inline(never)]
+    fn bare_end(&self) -> usize {
+        name_end(self.whole, self.start + 1).min(self.text.len())
+    }
+
+    #[inline(never)]
+    fn other_end(&self) -> usize {
+        let (text, start) = (self.text, self.start);
+        let second = text.get(start + 1).copied();
+        match self.token() {
+            Token::Local | Token::Global | Token::Comdat if second == Some(b'"') => {
+                past_string_or_comment(text, start + 1)
+            }
+            Token::Word | Token::Local | Token::Global | Token::Comdat | Token::Hash => self.bare_end(),
+            Token::Metadata => run_end(text, self.bare_end(), |byte| is_name_byte(byte) || byte == b'\\'),
+            Token::Number if (text[start], second) == (b'0', Some(b'x')) => self.bare_end(),
+            Token::Number => {
+                let digits = run_end(text, start + 1, |byte| byte.is_ascii_digit());
+                let is_real = text.get(digits) == Some(&b'.') || (digits == start + 1 && !text[start].is_ascii_digit());
+                run_end(text, digits, |byte| is_real && (is_name_byte(byte) || byte == b'+'))
+            }
+            Token::String => past_string_or_comment(text, start),
+            Token::Symbol(_) => start + 1,
+            Token::End => start,
+        }
     }
 
     /// The text of the current token.
     #[inline]
     pub fn text(&self) -> &'t [u8] {
-        &self.text[self.start..self.end]
+        &self.text[self.span()]
+    }
+
+    /// The text from the current token to the end of the piece.
+    #[inline]
+    pub(super) fn rest(&self) -> &'t [u8] {
+        &self.text[self.start..]
     }
 
     /// The current token if it is a word, else nothing.
     #[inline]
     pub fn word(&self) -> &'t [u8] {
-        if self.token == Token::Word { self.text() } else { b"" }
+        if self.is(Token::Word) { self.text() } else { b"" }
+    }
+
+    /// The opcode that the current token names.
+    pub(super) fn opcode(&self) -> Opcode {
+        Keyword::at(self.text, self.start).map_or(Opcode::Unknown, |(keyword, _)| keyword.opcode)
     }
 
     /// Where the current token is.
     #[inline]
     pub fn span(&self) -> Span {
-        self.start..self.end
+        self.start..self.end()
     }
 
     /// The first byte of the next token.
     #[inline]
     pub fn peek(&self) -> Option<u8> {
-        let next = self.end + usize::from(self.text.get(self.end) == Some(&b' '));
+        let end = self.end();
+        let next = end + usize::from(self.text.get(end) == Some(&b' '));
         self.text.get(past_blanks(self.text, next)).copied()
     }
 
@@ -172,14 +214,27 @@ impl<'t> Lexer<'t> {
     #[inline]
     pub fn take(&mut self) -> &'t [u8] {
         let text = self.text();
-        self.advance();
+        self.pass(text);
         text
+    }
+
+    /// Moves past the current token, whose text is known.
+    #[inline]
+    pub(super) fn pass(&mut self, token: &[u8]) {
+        self.seek(self.start + token.len());
     }
 
     /// Whether the current token is `symbol`.
     #[inline]
     pub fn at(&self, symbol: u8) -> bool {
-        self.token == Token::Symbol(symbol)
+        self.first == symbol && !self.at_metadata()
+    }
+
+    /// Whether the current token is `word`.
+    #[inline(always)]
+    pub fn at_word(&self, word: &str) -> bool {
+        let is_whole = |rest: &[u8]| !rest.first().is_some_and(|&next| is_name_byte(next));
+        self.first == word.as_bytes()[0] && self.rest().strip_prefix(word.as_bytes()).is_some_and(is_whole)
     }
 
     /// Moves past `symbol`, if that is the current token.
@@ -187,17 +242,17 @@ impl<'t> Lexer<'t> {
     pub fn eat(&mut self, symbol: u8) -> bool {
         let found = self.at(symbol);
         if found {
-            self.advance();
+            self.pass(&[symbol]);
         }
         found
     }
 
     /// Moves past `word`, if that is the current token.
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.text() == word.as_bytes();
+        let found = self.at_word(word);
         if found {
-            self.advance();
+            self.pass(word.as_bytes());
         }
         found
     }
@@ -209,16 +264,39 @@ impl<'t> Lexer<'t> {
     }
 
     /// Moves past `word`, which must be there.
-    #[inline]
+    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_exactly(word.as_bytes())) }
     }
 
+    /// The value and the end of the current token, if it is `prefix` and digits. It may miss a long number.
+    /// The prefix is one byte at most.
+    #[inline(always)]
+    pub(super) fn short_number(&self, prefix: &str) -> Option<(u32, usize)> {
+        let has_prefix = prefix.bytes().next().map_or(self.first != END, |prefix| self.first == prefix);
+        if has_prefix { short_number(self.whole, self.start + prefix.len()) } else { None }
+    }
+
+    /// The value and the end of the current token, if it is `prefix` and digits.
+    #[inline(always)]
+    pub(super) fn numbered(&self, prefix: &str) -> Option<(u64, usize)> {
+        match self.short_number(prefix) {
+            Some((number, end)) => Some((number.into(), end)),
+            None => self.long_number(prefix),
+        }
+    }
+
+    #[inline(never)]
+    fn long_number(&self, prefix: &str) -> Option<(u64, usize)> {
+        let text = self.text();
+        Some((decimal(text.strip_prefix(prefix.as_bytes())?)?, self.start + text.len()))
+    }
+
     /// Reads a number without a sign.
     pub fn number<N: TryFrom<u64>>(&mut self) -> Result<N> {
-        let number = decimal(self.text()).and_then(|number| number.try_into().ok());
-        let number = number.ok_or_else(|| self.expected("a number in range"))?;
-        self.advance();
+        let number = self.numbered("").and_then(|(number, end)| Some((number.try_into().ok()?, end)));
+        let (number, end) = number.ok_or_else(|| self.expected("a number in range"))?;
+        self.seek(end);
         Ok(number)
     }
 
@@ -232,18 +310,19 @@ impl<'t> Lexer<'t> {
 
     /// Moves past the current token; if that opens a bracket, past the one that closes it.
     pub fn skip(&mut self) -> Result<()> {
-        match self.token {
-            Token::Symbol(b'(' | b'[' | b'{' | b'<') => self.end = self.closing_bracket()? + 1,
+        let end = match self.token() {
+            Token::Symbol(b'(' | b'[' | b'{' | b'<') => self.closing_bracket()? + 1,
             Token::Symbol(b')' | b']' | b'}' | b'>') => {
                 return Err(ReadError::new(self.span(), "this bracket closes nothing"));
             }
-            Token::String if self.end - self.start < 2 || self.text[self.end - 1] != b'"' => {
-                return Err(ReadError::new(self.start..self.start + 1, "this string never ends"));
-            }
+            Token::String => match self.text() {
+                string @ [_, .., b'"'] => self.start + string.len(),
+                _ => return Err(ReadError::new(self.start..self.start + 1, "this string never ends")),
+            },
             Token::End => return Err(self.expected("more")),
-            _ => {}
-        }
-        self.advance();
+            _ => self.end(),
+        };
+        self.seek(end);
         Ok(())
     }
 
@@ -270,7 +349,7 @@ impl<'t> Lexer<'t> {
     /// The error for finding the current token in place of `what`.
     #[cold]
     pub fn expected(&self, what: &str) -> ReadError {
-        match self.token {
+        match self.token() {
             Token::End => ReadError::new(self.previous_end..self.previous_end, format!("expected {what} after this")),
             _ => ReadError::new(self.span(), format!("expected {what}, found `{}`", excerpt(self.text()))),
         }

@@ -1,10 +1,10 @@
 //! What a transformation must know of the text of a function, and which functions cannot be edited.
 
+use fearless_simd::prelude::*;
 use memchr::memmem;
 
-use super::bytes::past_string_or_comment;
 use super::lexer::{Lexer, Token};
-use super::marks::{Around, Marks, Test, opens_string_or_comment};
+use super::marks::{Lanes, Marks, Test};
 use super::names::{Name, unquoted};
 use super::{Body, Local, Module, Opcode, Span};
 use crate::engine::ir::{Function, Groups, Kind, Op, Value};
@@ -18,13 +18,15 @@ pub(super) struct Mention {
     pub is_debug: bool,
 }
 
-/// What may start a local name, or hide one.
+/// What starts a local name.
 struct Names;
 
 impl Test for Names {
+    const USUAL: usize = 6;
+
     #[inline(always)]
-    fn passes([_, _, byte, ..]: Around) -> bool {
-        (byte == b'%') | opens_string_or_comment(byte)
+    fn passes<S: Simd>([_, _, byte, ..]: [Lanes<S>; 5]) -> u64 {
+        byte.is(b'%').to_bitmask()
     }
 }
 
@@ -41,8 +43,8 @@ impl<'a> Body<'a> {
         let (mut lexer, mut found, mut is_debug) = (self.module.lexer(span), Vec::new(), false);
         let mut depth = 0;
         let mut debug_depth = 0;
-        while lexer.token != Token::End {
-            match lexer.token {
+        while !lexer.is(Token::End) {
+            match lexer.token() {
                 Token::Word if lexer.text() == b"metadata" => (is_debug, debug_depth) = (true, depth),
                 // The block of a `blockaddress` may be in another function.
                 Token::Word if lexer.text() == b"blockaddress" => {
@@ -98,16 +100,9 @@ impl<'a> Body<'a> {
         if function.blocks().flat_map(|block| function.instructions(block)).any(is_unknown) {
             return Some("it has an instruction that is not known");
         }
-        let is_type = |name: Span, number: u32| match &self.module.text[name] {
-            [] => self.module.types.contains_key(&Name::Number(number.into())),
-            spelling => self.module.types.contains_key(&Name::new(spelling)),
-        };
-        let values = self.outline.items.iter().map(|item| {
-            let name = self.module.lexer(item.start as usize..item.operands as usize);
-            (if name.token == Token::Local { name.start + 1..name.end } else { 0..0 }, item.number)
-        });
-        let blocks = self.outline.labels.iter().map(|label| (label.start as usize..label.end as usize, label.number));
-        (!self.module.types.is_empty() && values.chain(blocks).any(|(name, number)| is_type(name, number)))
+        let (types, locals) = (&self.module.types, &self.outline.locals);
+        let numbers = locals.numbers().take_while(|_| self.module.has_numbered_types);
+        (locals.names().chain(numbers).any(|name| types.contains_key(&name)))
             .then_some("one of its values or blocks has the name of a type")
     }
 
@@ -143,21 +138,15 @@ impl<'a> Body<'a> {
     /// Visits the local names among the operands of each instruction from `first` on, without reading other tokens.
     fn each_name(&self, first: usize, mut visit: impl FnMut(u32, Local)) {
         let (text, items) = (&self.module.text[..self.place().body.end], self.outline.items);
-        let mut marks = Marks::<Names>::new(text, items[first].operands as usize);
         let mut user = first;
-        while let Some(at) = marks.next() {
+        for at in Marks::<Names>::new(text, items[first].operands as usize) {
             let Some(passed) = items[user..].iter().position(|item| at < item.end as usize) else { return };
             user += passed;
-            let resume = match text[at] {
-                _ if at < items[user].operands as usize => items[user].operands as usize,
-                b'%' => {
-                    let name = Lexer::new(text, at..text.len());
-                    self.local(name.text()).into_iter().for_each(|local| visit(user as u32, local));
-                    name.end
-                }
-                _ => past_string_or_comment(text, at),
-            };
-            marks.seek(resume);
+            if at >= items[user].operands as usize
+                && let (Some(local), _) = self.outline.locals.at(&Lexer::new(text, at..text.len()))
+            {
+                visit(user as u32, local);
+            }
         }
     }
 }

@@ -6,8 +6,9 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use rustc_hash::FxBuildHasher;
 
-use super::bytes::decimal_at;
+use super::bytes::decimal;
 use super::error::excerpt;
+use super::lexer::Lexer;
 use super::module::by_number;
 use super::names::{Name, unquoted};
 use super::{ReadError, Result, Span};
@@ -26,7 +27,15 @@ pub enum Local {
 
 pub(super) struct Locals<'a> {
     numbered: Vec<'a, (u32, Local)>,
+    next_number: u32,
     named: ArenaMap<'a, &'a [u8], Local>,
+}
+
+/// A name where it is defined, without its sigil.
+pub(super) struct Written {
+    pub span: Span,
+    /// Its value, if it is already known to be a number.
+    pub number: Option<u32>,
 }
 
 impl<'a> Locals<'a> {
@@ -34,30 +43,34 @@ impl<'a> Locals<'a> {
     pub fn new(expected: usize, arena: &'a Bump) -> Self {
         Locals {
             numbered: Vec::with_capacity_in(expected, arena),
+            next_number: 0,
             named: ArenaMap::with_hasher_in(FxBuildHasher, arena),
         }
     }
 
-    /// Gives `local` the name at `span`, or else the next number, which is returned.
+    /// Gives `local` a name, or else the next number, which is returned.
     #[inline(always)]
-    pub fn define(&mut self, text: &'a [u8], span: Option<Span>, local: Local) -> Result<u32> {
-        let next = self.next_number();
-        match span.filter(|span| decimal_at(text, span.clone()) != Some(next.into())) {
-            Some(span) => self.define_by_name(text, span, local),
-            None => {
-                self.numbered.push((next, local));
-                Ok(next)
-            }
+    pub fn define(&mut self, text: &'a [u8], name: Option<Written>, local: Local) -> Result<u32> {
+        let next = self.next_number;
+        match name.filter(|name| name.number != Some(next)) {
+            Some(name) => self.define_by_name(text, name.span, local),
+            None => Ok(self.define_by_number(next, local)),
         }
     }
 
+    #[inline(always)]
+    fn define_by_number(&mut self, number: u32, local: Local) -> u32 {
+        self.numbered.push((number, local));
+        self.next_number = number + 1;
+        number
+    }
+
     fn define_by_name(&mut self, text: &'a [u8], span: Span, local: Local) -> Result<u32> {
-        let next = self.next_number();
+        let next = self.next_number;
         let spelling = &text[span.clone()];
         let fault = match Name::new(spelling) {
             Name::Number(number) if (next.into()..u64::from(u32::MAX / 2)).contains(&number) => {
-                self.numbered.push((number as u32, local));
-                return Ok(number as u32);
+                return Ok(self.define_by_number(number as u32, local));
             }
             Name::Number(_) => format!("is out of order: the next free number is %{next}"),
             Name::Text(text) => {
@@ -78,30 +91,48 @@ impl<'a> Locals<'a> {
         Err(ReadError::new(span, format!("`%{}` {fault}", excerpt(spelling))))
     }
 
-    /// What the name at `span`, with its `%`, stands for.
-    #[inline]
-    pub fn get(&self, text: &[u8], span: Span) -> Option<Local> {
-        let spelling = text[span.clone()].strip_prefix(b"%")?;
-        match decimal_at(text, span.start + 1..span.end) {
+    /// What a name, with its `%`, stands for.
+    pub fn get(&self, name: &[u8]) -> Option<Local> {
+        let spelling = name.strip_prefix(b"%")?;
+        match decimal(spelling) {
             Some(number) => by_number(&self.numbered, number),
-            None => self.named(spelling),
+            None => self.named.get(&*unquoted(spelling)).copied(),
+        }
+    }
+
+    /// What the token under the cursor stands for, and where it ends.
+    #[inline(always)]
+    pub fn at(&self, lexer: &Lexer) -> (Option<Local>, usize) {
+        match lexer.short_number("%") {
+            Some((number, end)) => (by_number(&self.numbered, number.into()), end),
+            None => self.at_other(lexer),
         }
     }
 
     #[inline(never)]
-    fn named(&self, spelling: &[u8]) -> Option<Local> {
-        self.named.get(&*unquoted(spelling)).copied()
+    fn at_other(&self, lexer: &Lexer) -> (Option<Local>, usize) {
+        let name = lexer.text();
+        (self.get(name), lexer.start + name.len())
     }
 
-    /// The block whose name, with its `%`, is at `name`.
-    #[inline]
-    pub fn block(&self, text: &[u8], name: Span) -> Result<Block> {
-        match self.get(text, name.clone()) {
-            Some(Local::Block(block)) => Ok(block),
-            _ => {
-                Err(ReadError::new(name.clone(), format!("`{}` is not a block of this function", excerpt(&text[name]))))
-            }
-        }
+    /// Reads the name of a block.
+    pub fn read_block(&self, lexer: &mut Lexer) -> Result<Block> {
+        let (Some(Local::Block(block)), end) = self.at(lexer) else {
+            let message = format!("`{}` is not a block of this function", excerpt(lexer.text()));
+            return Err(ReadError::new(lexer.span(), message));
+        };
+        lexer.seek(end);
+        Ok(block)
+    }
+
+    /// The names that are not numbers.
+    pub fn names(&self) -> impl Iterator<Item = Name<'a>> {
+        self.named.keys().map(|&name| Name::Text(name.into()))
+    }
+
+    /// The numbers, written or implied.
+    pub fn numbers(&self) -> impl Iterator<Item = Name<'a>> {
+        self.numbered.iter().map(|entry| Name::Number(entry.0.into()))
     }
 
     /// How many smaller numbers are in use, if this one is.
@@ -110,6 +141,6 @@ impl<'a> Locals<'a> {
     }
 
     pub fn next_number(&self) -> u32 {
-        self.numbered.last().map_or(0, |last| last.0 + 1)
+        self.next_number
     }
 }

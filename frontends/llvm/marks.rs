@@ -1,63 +1,121 @@
-//! A scan that stops only at the bytes that a test picks out.
+//! A scan that stops only at the bytes that a test picks out, and passes over strings and comments.
 //!
-//! The test runs on 64 positions at a time, and compiles to vector instructions if it has no branch.
+//! The test runs on 64 positions at a time, in the widest vectors that the processor has.
 
 use std::marker::PhantomData;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x64, mask8x64, u8x64};
+
+use super::bytes::past_string_or_comment;
+
 const CHUNK: usize = 64;
 
-/// The two bytes before a position, the byte at it, and the two after it.
-pub(super) type Around = [u8; 5];
+/// The most marks that are found ahead of their use.
+const ROOM: usize = 256;
 
-/// Picks positions out. It must fail on a zero byte, and be inlined.
+/// Picks positions out.
 pub(super) trait Test {
-    fn passes(around: Around) -> bool;
+    /// Few chunks have more marks than this, which is at most 8. With 0, nothing is read past the next mark.
+    const USUAL: usize;
+
+    /// A bit for each position that passes, given the two bytes before it, its own and the two after it. Zero bytes
+    /// must not pass, and it must be inlined. Of a string it sees only the opening quote.
+    fn passes<S: Simd>(around: [Lanes<S>; 5]) -> u64;
 }
 
-/// A chunk, with two bytes on either side.
-type Window = [u8; CHUNK + 4];
+/// One byte for each position of a chunk. Those that are not ASCII are less than all that are.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<S: Simd>(i8x64<S>);
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub fn is(self, byte: u8) -> mask8x64<S> {
+        self.0.simd_eq(byte as i8)
+    }
+
+    #[inline(always)]
+    pub fn is_above(self, byte: u8) -> mask8x64<S> {
+        self.0.simd_gt(byte as i8)
+    }
+
+    #[inline(always)]
+    pub fn is_below(self, byte: u8) -> mask8x64<S> {
+        self.0.simd_lt(byte as i8)
+    }
+}
 
 /// The positions of a text that pass a test, in order.
 pub(super) struct Marks<'t, T> {
     text: &'t [u8],
     test: PhantomData<T>,
-    /// The position of bit 0 of `pending`.
+    /// Where the search goes on.
     base: usize,
-    pending: u64,
+    /// Whether that is inside a line comment.
+    in_comment: bool,
+    found: [u32; ROOM],
+    count: usize,
+    taken: usize,
 }
 
 impl<'t, T: Test> Marks<'t, T> {
-    /// The marks from `start` on. At least two bytes come before it.
+    /// The marks from `start` on.
     #[inline]
     pub fn new(text: &'t [u8], start: usize) -> Self {
-        let mut marks = Marks { text, test: PhantomData, base: start, pending: 0 };
-        marks.load(start);
-        marks
+        Marks { text, test: PhantomData, base: start, in_comment: false, found: [0; ROOM], count: 0, taken: 0 }
     }
 
-    /// Drops the marks before `position`, which is past the last mark that was returned.
-    #[inline]
-    pub fn seek(&mut self, position: usize) {
-        match position - self.base {
-            offset @ 0..CHUNK => self.pending &= u64::MAX << offset,
-            _ => self.load(position),
-        }
-    }
-
+    /// Finds the next few marks.
     #[inline(never)]
-    fn load(&mut self, base: usize) {
-        let rest = self.text.get(base - 2..).unwrap_or_default();
+    fn refill(&mut self) {
+        dispatch!(Level::new(), simd => self.refill_with(simd));
+    }
+
+    #[inline(always)]
+    fn refill_with<S: Simd>(&mut self, simd: S) {
+        let (text, mut base, mut in_comment, mut count) = (self.text, self.base, self.in_comment, 0);
         let mut padded;
-        let window: &Window = match rest.first_chunk() {
-            Some(window) => window,
-            None => {
-                padded = [0; CHUNK + 4];
-                padded[..rest.len()].copy_from_slice(rest);
-                &padded
-            }
+        while count <= 16 * T::USUAL && base < text.len() {
+            let window: &[u8; CHUNK + 4] = match text.get(base.wrapping_sub(2)..).and_then(<[u8]>::first_chunk) {
+                Some(window) => window,
+                None => {
+                    padded = padded_window(text, base);
+                    &padded
+                }
+            };
+            let from = |offset: usize| Lanes(u8x64::from_slice(simd, &window[offset..offset + CHUNK]).bitcast());
+            let around @ [_, _, byte, ..] = [from(0), from(1), from(2), from(3), from(4)];
+            let semicolons = byte.is(b';').to_bitmask() | u64::from(in_comment);
+            let in_line = !(byte.is(b'\n') | byte.is(b'\r')).to_bitmask();
+            // The carry from a semicolon runs to the end of its line.
+            let carried;
+            (carried, in_comment) = in_line.overflowing_add(semicolons);
+            let outside = !((carried ^ in_line) | semicolons);
+            let openers = (byte.is(b'"') | byte.is(b'/')).to_bitmask() & outside;
+            let passing = T::passes(around) & outside & (openers ^ openers.wrapping_sub(1));
+            count += self.note(count, base as u32, passing);
+            (base, in_comment) = match openers {
+                0 => (base + CHUNK, in_comment),
+                _ => (past_string_or_comment(text, base + openers.trailing_zeros() as usize), false),
+            };
+        }
+        (self.base, self.in_comment, self.count, self.taken) = (base, in_comment, count, 0);
+    }
+
+    /// Writes the positions of `bits` after `count` others, and returns how many there are. The first few are written
+    /// whether or not they exist, since a processor could not predict their number.
+    #[inline(always)]
+    fn note(&mut self, count: usize, base: u32, mut bits: u64) -> usize {
+        let (places, number) = (&mut self.found[count..count + CHUNK], bits.count_ones() as usize);
+        let mut write = |place: &mut u32| {
+            *place = base.wrapping_add(bits.trailing_zeros());
+            bits &= bits.wrapping_sub(1);
         };
-        self.pending = classify::<T>(window);
-        self.base = base;
+        places[..T::USUAL].iter_mut().for_each(&mut write);
+        if number > T::USUAL {
+            places[T::USUAL..number].iter_mut().for_each(write);
+        }
+        number
     }
 }
 
@@ -66,62 +124,25 @@ impl<T: Test> Iterator for Marks<'_, T> {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        while self.pending == 0 {
-            if self.base + CHUNK >= self.text.len() {
+        if self.taken == self.count {
+            self.refill();
+            if self.count == 0 {
                 return None;
             }
-            self.load(self.base + CHUNK);
         }
-        let offset = self.pending.trailing_zeros() as usize;
-        self.pending &= self.pending - 1;
-        Some(self.base + offset)
+        self.taken += 1;
+        Some(self.found[(self.taken - 1) % ROOM] as usize)
     }
 }
 
-/// For each position of the chunk, all ones if it passes.
-#[inline(always)]
-fn outcomes<T: Test>(window: &Window) -> [u8; CHUNK] {
-    let mut outcomes = [0; CHUNK];
-    for (at, outcome) in outcomes.iter_mut().enumerate() {
-        *outcome = u8::from(T::passes([window[at], window[at + 1], window[at + 2], window[at + 3], window[at + 4]]))
-            .wrapping_neg();
-    }
-    outcomes
-}
-
-/// For each position of the chunk, a bit that is set if it passes.
-#[inline]
-fn classify<T: Test>(window: &Window) -> u64 {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        return unsafe { classify_with_avx2::<T>(window) };
-    }
-    classify_anywhere::<T>(window)
-}
-
+/// The chunk at `base` with two bytes on either side, of which those outside the text are zero.
 #[inline(never)]
-fn classify_anywhere<T: Test>(window: &Window) -> u64 {
-    // Keeps bit i of byte i; the product then adds the eight bytes up in its top byte.
-    let gather =
-        |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 255) >> 56;
-    let outcomes = outcomes::<T>(window);
-    std::hint::black_box(&outcomes).as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | gather(bytes))
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn classify_with_avx2<T: Test>(window: &Window) -> u64 {
-    use std::arch::x86_64::{__m256i, _mm256_movemask_epi8};
-    // SAFETY: any 64 bytes are two vectors.
-    let [low, high]: [__m256i; 2] = unsafe { std::mem::transmute(outcomes::<T>(window)) };
-    u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
-}
-
-/// Whether `byte` may start a string or a comment.
-#[inline(always)]
-pub(super) fn opens_string_or_comment(byte: u8) -> bool {
-    (byte == b'"') | (byte == b';') | (byte == b'/')
+fn padded_window(text: &[u8], base: usize) -> [u8; CHUNK + 4] {
+    let (mut window, rest) = ([0; CHUNK + 4], &text[base.saturating_sub(2)..]);
+    let places = &mut window[2usize.saturating_sub(base)..];
+    let length = places.len().min(rest.len());
+    places[..length].copy_from_slice(&rest[..length]);
+    window
 }
 
 #[cfg(test)]
@@ -131,19 +152,32 @@ mod tests {
     struct Arbitrary;
 
     impl Test for Arbitrary {
-        fn passes([a, b, c, d, e]: Around) -> bool {
-            (a < b) ^ (c > d.min(e))
+        const USUAL: usize = 8;
+
+        #[inline(always)]
+        fn passes<S: Simd>([a, b, c, d, e]: [Lanes<S>; 5]) -> u64 {
+            (c.is_above(b'a') & (a.is_below(b'm') ^ b.is_above(b'g') ^ d.is(b'e') ^ e.is_below(b'r'))).to_bitmask()
         }
     }
 
+    fn arbitrary([a, b, c, d, e]: [u8; 5]) -> bool {
+        (c > b'a') & ((a < b'm') ^ (b > b'g') ^ (d == b'e') ^ (e < b'r'))
+    }
+
     #[test]
-    fn every_way_of_classifying_gives_the_bits_of_the_test() {
+    fn the_marks_are_those_of_a_scan_byte_by_byte() {
         let mut dice = fastrand::Rng::with_seed(1);
-        for _ in 0..100 {
-            let window: Window = std::array::from_fn(|_| dice.u8(..));
-            let bits =
-                window.array_windows().rev().fold(0, |bits, around| bits << 1 | u64::from(Arbitrary::passes(*around)));
-            assert_eq!((classify::<Arbitrary>(&window), classify_anywhere::<Arbitrary>(&window)), (bits, bits));
+        for _ in 0..2000 {
+            let rarity = dice.u8(2..);
+            let byte = |_| if dice.u8(..rarity) == 0 { b"\";;/*\n\r"[dice.usize(..7)] } else { dice.u8(b'a'..=b'z') };
+            let text: Vec<u8> = (0..2 + usize::from(rarity) * 4).map(byte).collect();
+            let around =
+                |at: usize| std::array::from_fn(|offset| text.get((at + offset).wrapping_sub(2)).copied().unwrap_or(0));
+            let outside = std::iter::successors(Some(0), |&at| {
+                Some(past_string_or_comment(&text, at)).filter(|&next| next < text.len())
+            });
+            let expected: Vec<_> = outside.filter(|&at| arbitrary(around(at))).collect();
+            assert_eq!(Marks::<Arbitrary>::new(&text, 0).collect::<Vec<_>>(), expected);
         }
     }
 }

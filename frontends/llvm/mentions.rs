@@ -18,7 +18,8 @@ impl<'a> Body<'a> {
         let Some(item) = items.get(value.index()) else { return false };
         let start = (item.end as usize).max(self.place().body.start);
         let text = &self.module.text[start..self.place().body.end];
-        let whole = memmem::find_iter(text, &*name)
+        let mut found = self.clock.time(|| memmem::find_iter(text, &*name));
+        let whole = std::iter::from_fn(|| self.clock.time(|| found.next()))
             .filter(|at| !text.get(at + name.len()).is_some_and(|&next| is_name_byte(next)));
         whole.map(|at| (start + at) as u32).any(|at| {
             let position = items.partition_point(|item| item.end <= at);

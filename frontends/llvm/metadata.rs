@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::bytes::decimal;
 use super::error::excerpt;
 use super::lexer::{Lexer, Token};
 use super::module::{Module, by_number};
@@ -48,28 +47,48 @@ impl<'t> Module<'t> {
         Ok(operands)
     }
 
+    /// Reads an operand, and returns it if it is a node.
+    #[inline]
+    pub(super) fn node_operand(&self, lexer: &mut Lexer) -> Result<Option<Metadata>> {
+        match self.reference(lexer)? {
+            None => Ok(self.literal_operand(lexer)?.node()),
+            node => Ok(node),
+        }
+    }
+
     pub(super) fn metadata_operand<'l>(&self, lexer: &mut Lexer<'l>) -> Result<Operand<'l>> {
-        let (span, spelling) = (lexer.span(), lexer.text());
-        let inline = Operand::Node(Metadata(span.start as u32));
-        match lexer.token {
-            Token::Metadata if let Some(number) = decimal(&spelling[1..]) => {
-                lexer.advance();
-                let undefined = || ReadError::new(span, format!("the metadata `{}` is not defined", excerpt(spelling)));
-                Ok(Operand::Node(Metadata(by_number(&self.nodes, number).ok_or_else(undefined)?)))
-            }
+        self.reference(lexer)?.map_or_else(|| self.literal_operand(lexer), |node| Ok(Operand::Node(node)))
+    }
+
+    /// Reads the number of a node, if that is next.
+    #[inline]
+    fn reference(&self, lexer: &mut Lexer) -> Result<Option<Metadata>> {
+        let Some((number, end)) = (lexer.is(Token::Metadata)).then(|| lexer.numbered("!")).flatten() else {
+            return Ok(None);
+        };
+        let undefined =
+            || ReadError::new(lexer.span(), format!("the metadata `{}` is not defined", excerpt(lexer.text())));
+        let node = Metadata(by_number(&self.nodes, number).ok_or_else(undefined)?);
+        lexer.seek(end);
+        Ok(Some(node))
+    }
+
+    fn literal_operand<'l>(&self, lexer: &mut Lexer<'l>) -> Result<Operand<'l>> {
+        let inline = Operand::Node(Metadata(lexer.start as u32));
+        match lexer.token() {
             Token::Metadata | Token::Symbol(b'!') => {
                 lexer.advance();
-                let operand = if lexer.token == Token::String { Operand::String(lexer.text()) } else { inline };
+                let operand = if lexer.is(Token::String) { Operand::String(lexer.text()) } else { inline };
                 lexer.skip().map(|()| operand)
             }
-            Token::Word if spelling == b"null" => lexer.skip().map(|()| Operand::Other),
+            Token::Word if lexer.at_word("null") => lexer.skip().map(|()| Operand::Other),
             _ => {
                 if let FullType::Int(bits) = skim_type(lexer)?
-                    && (lexer.token == Token::Number || matches!(lexer.word(), b"true" | b"false"))
+                    && (lexer.is(Token::Number) || matches!(lexer.word(), b"true" | b"false"))
                 {
                     return Ok(Operand::Int(integer(lexer)?, bits));
                 }
-                while !matches!(lexer.token, Token::Symbol(b',' | b'}' | b')')) {
+                while !matches!(lexer.token(), Token::Symbol(b',' | b'}' | b')')) {
                     lexer.skip()?;
                 }
                 Ok(Operand::Other)
@@ -79,9 +98,9 @@ impl<'t> Module<'t> {
 
     /// The node attached under `kind`, such as `!dbg`, among the tokens that are left.
     pub(super) fn attachment(&self, mut lexer: Lexer, kind: &str) -> Result<Option<Metadata>> {
-        while lexer.token != Token::End {
+        while !lexer.is(Token::End) {
             if lexer.eat_word(kind) {
-                return Ok(self.metadata_operand(&mut lexer)?.node());
+                return self.node_operand(&mut lexer);
             }
             lexer.skip()?;
         }

@@ -22,6 +22,7 @@ mod attributes;
 mod body;
 pub(crate) mod bytes;
 mod call;
+mod clock;
 mod cycles;
 mod data_layout;
 mod debug;
@@ -49,6 +50,7 @@ mod phis;
 mod spell;
 mod ssa;
 mod types;
+mod vocabulary;
 mod writer;
 
 pub use body::{Body, OperandText};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 
+use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::TypeTree;
@@ -10,6 +11,7 @@ use super::attributes::FunctionAttributes;
 use super::data_layout::DataLayout;
 use super::globals::Symbol;
 use super::lexer::{Lexer, Token};
+use super::marks::{Lanes, Marks, Test};
 use super::names::{Name, printed, unquoted};
 use super::types::FullType;
 use super::{Result, Span, entities};
@@ -48,6 +50,7 @@ pub struct Module<'t> {
     pub(super) functions: Vec<FunctionText>,
     pub(super) symbols: FxHashMap<Name<'t>, Lazy<Box<Result<Symbol>>>>,
     pub(super) types: FxHashMap<Name<'t>, Lazy<FullType>>,
+    pub(super) has_numbered_types: bool,
     pub(super) attribute_groups: FxHashMap<u64, Lazy<Result<FunctionAttributes>>>,
     /// The number and position of each metadata node, sorted by number.
     pub(super) nodes: Vec<(u32, u32)>,
@@ -99,17 +102,14 @@ impl<'t> Module<'t> {
     }
 
     fn check_references(&self) -> Result<()> {
-        let mut lexer = self.lexer(0..self.text.len());
-        while lexer.token != Token::End {
-            match lexer.text() {
-                [b'!', b'0'..=b'9', ..] => drop(self.metadata_operand(&mut lexer)?),
-                [b'@', name @ ..] if !name.starts_with(b"llvm.") => {
-                    self.symbol(lexer.span()).map(|_| lexer.advance())?
-                }
-                _ => lexer.advance(),
+        Marks::<References>::new(self.text, 0).try_for_each(|at| {
+            let mut lexer = self.lexer(at..self.text.len());
+            match lexer.rest() {
+                [b'!', ..] => self.node_operand(&mut lexer).map(drop),
+                name if name.starts_with(b"@llvm.") => Ok(()),
+                _ => self.symbol(lexer.span()).map(drop),
             }
-        }
-        Ok(())
+        })
     }
 
     /// Whether a global variable or function of this name, given with its `@`, is defined or declared.
@@ -129,8 +129,18 @@ impl<'t> Module<'t> {
 
     /// The tokens in `span`, with one space wherever blanks or comments part them, and no control characters.
     pub fn on_one_line(&self, span: Span) -> String {
+        let text = &self.text[span.clone()];
+        let is_plain = |&[byte, next]: &[u8; 2]| {
+            matches!(byte, b' '..=b'~') & (byte != b';') & (byte != b'/') & ((byte != b' ') | (next != b' '))
+        };
+        if let [b'!'..=b'~', .., b'!'..=b'.' | b'0'..=b':' | b'<'..=b'~'] = text
+            && text.array_windows().fold(true, |all, pair| all & is_plain(pair))
+            && let Ok(line) = str::from_utf8(text)
+        {
+            return line.into();
+        }
         let (mut lexer, mut line) = (self.lexer(span), Vec::new());
-        while lexer.token != Token::End {
+        while !lexer.is(Token::End) {
             line.extend((lexer.start > lexer.previous_end && !line.is_empty()).then_some(b' '));
             line.extend(lexer.take());
         }
@@ -141,6 +151,18 @@ impl<'t> Module<'t> {
     #[inline]
     pub fn lexer(&self, span: Span) -> Lexer<'t> {
         Lexer::new(self.text, span)
+    }
+}
+
+/// The starts of references to metadata and to globals.
+pub(super) struct References;
+
+impl Test for References {
+    const USUAL: usize = 4;
+
+    #[inline(always)]
+    fn passes<S: Simd>([_, _, byte, second, _]: [Lanes<S>; 5]) -> u64 {
+        ((byte.is(b'!') & second.is_above(b'/') & second.is_below(b':')) | byte.is(b'@')).to_bitmask()
     }
 }
 

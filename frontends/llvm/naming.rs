@@ -65,7 +65,7 @@ impl Module<'_> {
 
     fn copy_named(&self, copy: &mut Vec<u8>, span: Span, prefix: &str) {
         let (mut lexer, mut done) = (self.lexer(span.clone()), span.start);
-        while lexer.token != Token::End {
+        while !lexer.is(Token::End) {
             if let [b'%', b'0'..=b'9', ..] = lexer.text() {
                 copy.extend(&self.text[std::mem::replace(&mut done, lexer.start + 1)..=lexer.start]);
                 copy.extend(prefix.bytes());

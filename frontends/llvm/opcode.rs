@@ -1,5 +1,6 @@
 //! The names of instructions.
 
+use super::vocabulary::{Entry, Vocabulary, entry};
 use crate::engine::int::Sign;
 use crate::engine::int::Sign::{Signed, Unsigned};
 use crate::engine::ir::{Binary, Kind, Real};
@@ -52,93 +53,141 @@ pub enum Opcode {
     Unknown,
 }
 
-impl Opcode {
-    #[inline]
-    pub(super) fn of(word: &[u8]) -> Opcode {
-        use Opcode as O;
-        match word {
-            b"add" => O::Binary(Binary::Add),
-            b"sub" => O::Binary(Binary::Sub),
-            b"mul" => O::Binary(Binary::Mul),
-            b"udiv" => O::Binary(Binary::Div(Unsigned)),
-            b"sdiv" => O::Binary(Binary::Div(Signed)),
-            b"urem" => O::Binary(Binary::Rem(Unsigned)),
-            b"srem" => O::Binary(Binary::Rem(Signed)),
-            b"shl" => O::Binary(Binary::Shl),
-            b"lshr" => O::Binary(Binary::Shr(Unsigned)),
-            b"ashr" => O::Binary(Binary::Shr(Signed)),
-            b"and" => O::Binary(Binary::And),
-            b"or" => O::Binary(Binary::Or),
-            b"xor" => O::Binary(Binary::Xor),
-            b"fadd" => O::Real(Real::Add),
-            b"fsub" => O::Real(Real::Sub),
-            b"fmul" => O::Real(Real::Mul),
-            b"fdiv" => O::Real(Real::Div),
-            b"frem" => O::Real(Real::Rem),
-            b"fneg" => O::Real(Real::Neg),
-            b"fpext" | b"fptrunc" => O::Convert(Real::Convert),
-            b"uitofp" => O::Convert(Real::FromInt(Unsigned)),
-            b"sitofp" => O::Convert(Real::FromInt(Signed)),
-            b"fptoui" => O::Convert(Real::ToInt(Unsigned)),
-            b"fptosi" => O::Convert(Real::ToInt(Signed)),
-            b"zext" => O::Extend(Unsigned),
-            b"sext" => O::Extend(Signed),
-            b"trunc" => O::Trunc,
-            b"ptrtoint" | b"ptrtoaddr" => O::PtrToInt,
-            b"inttoptr" => O::IntToPtr,
-            b"bitcast" => O::BitCast,
-            b"addrspacecast" => O::AddrSpaceCast,
-            b"icmp" => O::ICmp,
-            b"fcmp" => O::FCmp,
-            b"phi" => O::Phi,
-            b"select" => O::Select,
-            b"freeze" => O::Freeze,
-            b"getelementptr" => O::GetElementPtr,
-            b"extractvalue" => O::ExtractValue,
-            b"extractelement" => O::ExtractElement,
-            b"insertvalue" | b"insertelement" | b"shufflevector" => O::Assemble,
-            b"alloca" => O::Alloca,
-            b"load" => O::Load,
-            b"store" => O::Store,
-            b"fence" => O::Fence,
-            b"atomicrmw" => O::AtomicRmw,
-            b"va_arg" => O::VaArg,
-            b"landingpad" => O::LandingPad,
-            b"cmpxchg" | b"catchpad" | b"cleanuppad" => O::Effect,
-            b"call" | b"tail" | b"musttail" | b"notail" => O::Call,
-            b"invoke" => O::Invoke,
-            b"callbr" => O::CallBr,
-            b"br" => O::Br,
-            b"switch" => O::Switch,
-            b"ret" => O::Ret,
-            b"unreachable" => O::Unreachable,
-            b"catchswitch" => O::CatchSwitch,
-            b"indirectbr" | b"resume" | b"catchret" | b"cleanupret" => O::Leave,
-            _ => O::Unknown,
-        }
+/// An opcode, with what the outline needs of it at hand.
+#[derive(Clone, Copy)]
+pub(super) struct Keyword {
+    pub opcode: Opcode,
+    pub kind: Kind,
+    /// Where its block stands after it.
+    pub state: State,
+    /// Whether it never has a result.
+    pub is_statement: bool,
+    pub is_call: bool,
+}
+
+/// How far a block has come.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    /// It has only phis so far.
+    AmongPhis,
+    InBlock,
+    /// The last instruction is not known, and may be a terminator.
+    AfterUnknown,
+    /// No block has begun, or the last instruction is a terminator.
+    BetweenBlocks,
+}
+
+impl Keyword {
+    /// That of any word that is not an opcode.
+    pub const UNKNOWN: Keyword = Keyword::new(Opcode::Unknown);
+
+    const fn new(opcode: Opcode) -> Keyword {
+        use Opcode::*;
+        let state = match opcode {
+            Phi => State::AmongPhis,
+            Unknown => State::AfterUnknown,
+            _ if opcode.is_terminator() => State::BetweenBlocks,
+            _ => State::InBlock,
+        };
+        let is_statement = matches!(opcode, Store | Fence | Br | Switch | Ret | Unreachable | Leave);
+        Keyword { opcode, kind: opcode.kind(), state, is_statement, is_call: matches!(opcode, Call | Invoke | CallBr) }
     }
 
+    /// The opcode that starts at `start`, and its end.
+    #[inline(always)]
+    pub fn at(text: &[u8], start: usize) -> Option<(&'static Keyword, usize)> {
+        KEYWORDS.get(text, start)
+    }
+}
+
+const fn keyword(word: &str, opcode: Opcode) -> Entry<Keyword> {
+    entry(word, Keyword::new(opcode))
+}
+
+static KEYWORDS: Vocabulary<Keyword> = {
+    use Opcode as O;
+    Vocabulary::new(&[
+        keyword("add", O::Binary(Binary::Add)),
+        keyword("sub", O::Binary(Binary::Sub)),
+        keyword("mul", O::Binary(Binary::Mul)),
+        keyword("udiv", O::Binary(Binary::Div(Unsigned))),
+        keyword("sdiv", O::Binary(Binary::Div(Signed))),
+        keyword("urem", O::Binary(Binary::Rem(Unsigned))),
+        keyword("srem", O::Binary(Binary::Rem(Signed))),
+        keyword("shl", O::Binary(Binary::Shl)),
+        keyword("lshr", O::Binary(Binary::Shr(Unsigned))),
+        keyword("ashr", O::Binary(Binary::Shr(Signed))),
+        keyword("and", O::Binary(Binary::And)),
+        keyword("or", O::Binary(Binary::Or)),
+        keyword("xor", O::Binary(Binary::Xor)),
+        keyword("fadd", O::Real(Real::Add)),
+        keyword("fsub", O::Real(Real::Sub)),
+        keyword("fmul", O::Real(Real::Mul)),
+        keyword("fdiv", O::Real(Real::Div)),
+        keyword("frem", O::Real(Real::Rem)),
+        keyword("fneg", O::Real(Real::Neg)),
+        keyword("fpext", O::Convert(Real::Convert)),
+        keyword("fptrunc", O::Convert(Real::Convert)),
+        keyword("uitofp", O::Convert(Real::FromInt(Unsigned))),
+        keyword("sitofp", O::Convert(Real::FromInt(Signed))),
+        keyword("fptoui", O::Convert(Real::ToInt(Unsigned))),
+        keyword("fptosi", O::Convert(Real::ToInt(Signed))),
+        keyword("zext", O::Extend(Unsigned)),
+        keyword("sext", O::Extend(Signed)),
+        keyword("trunc", O::Trunc),
+        keyword("ptrtoint", O::PtrToInt),
+        keyword("ptrtoaddr", O::PtrToInt),
+        keyword("inttoptr", O::IntToPtr),
+        keyword("bitcast", O::BitCast),
+        keyword("addrspacecast", O::AddrSpaceCast),
+        keyword("icmp", O::ICmp),
+        keyword("fcmp", O::FCmp),
+        keyword("phi", O::Phi),
+        keyword("select", O::Select),
+        keyword("freeze", O::Freeze),
+        keyword("getelementptr", O::GetElementPtr),
+        keyword("extractvalue", O::ExtractValue),
+        keyword("extractelement", O::ExtractElement),
+        keyword("insertvalue", O::Assemble),
+        keyword("insertelement", O::Assemble),
+        keyword("shufflevector", O::Assemble),
+        keyword("alloca", O::Alloca),
+        keyword("load", O::Load),
+        keyword("store", O::Store),
+        keyword("fence", O::Fence),
+        keyword("atomicrmw", O::AtomicRmw),
+        keyword("va_arg", O::VaArg),
+        keyword("landingpad", O::LandingPad),
+        keyword("cmpxchg", O::Effect),
+        keyword("catchpad", O::Effect),
+        keyword("cleanuppad", O::Effect),
+        keyword("call", O::Call),
+        keyword("tail", O::Call),
+        keyword("musttail", O::Call),
+        keyword("notail", O::Call),
+        keyword("invoke", O::Invoke),
+        keyword("callbr", O::CallBr),
+        keyword("br", O::Br),
+        keyword("switch", O::Switch),
+        keyword("ret", O::Ret),
+        keyword("unreachable", O::Unreachable),
+        keyword("catchswitch", O::CatchSwitch),
+        keyword("indirectbr", O::Leave),
+        keyword("resume", O::Leave),
+        keyword("catchret", O::Leave),
+        keyword("cleanupret", O::Leave),
+    ])
+};
+
+impl Opcode {
     /// Whether it always ends a block.
     #[inline]
-    pub fn is_terminator(self) -> bool {
+    pub const fn is_terminator(self) -> bool {
         use Opcode::*;
         matches!(self, Invoke | CallBr | Br | Switch | Ret | Unreachable | CatchSwitch | Leave)
     }
 
-    /// Whether it never has a result.
-    #[inline]
-    pub(super) fn is_statement(self) -> bool {
-        use Opcode::*;
-        matches!(self, Store | Fence | Br | Switch | Ret | Unreachable | Leave)
-    }
-
-    #[inline]
-    pub(super) fn is_call(self) -> bool {
-        matches!(self, Opcode::Call | Opcode::Invoke | Opcode::CallBr)
-    }
-
-    #[inline]
-    pub(super) fn kind(self) -> Kind {
+    pub(super) const fn kind(self) -> Kind {
         use Opcode as O;
         match self {
             O::Phi => Kind::Phi,

@@ -19,6 +19,16 @@ use crate::engine::ir::{Block, Definition, Flags, Global, Op, Type, Value};
 /// Reads an integer literal, modulo 2^128.
 #[inline]
 pub(super) fn integer(lexer: &mut Lexer) -> Result<u128> {
+    let negated = || lexer.short_number("-").map(|(number, end)| (u128::from(number).wrapping_neg(), end));
+    let Some((value, end)) = lexer.short_number("").map(|(number, end)| (number.into(), end)).or_else(negated) else {
+        return rare_integer(lexer);
+    };
+    lexer.seek(end);
+    Ok(value)
+}
+
+#[inline(never)]
+fn rare_integer(lexer: &mut Lexer) -> Result<u128> {
     let digits = |text: &[u8], radix: u32| {
         let step = |sum: u128, &byte| {
             Some(sum.wrapping_mul(radix.into()).wrapping_add(char::from(byte).to_digit(radix)?.into()))
@@ -59,7 +69,7 @@ pub(super) fn real(literal: &[u8], ty: Type) -> Option<u128> {
 /// Whether the opcode under the cursor starts a constant expression, whose operands are in brackets.
 pub(super) fn is_constant_expression(mut lexer: Lexer) -> bool {
     lexer.advance();
-    while lexer.token == Token::Word && !starts_type(&lexer) {
+    while lexer.is(Token::Word) && !starts_type(&lexer) {
         lexer.advance();
     }
     lexer.at(b'(')
@@ -70,7 +80,7 @@ fn starts_value(lexer: &Lexer) -> bool {
         b"null" | b"true" | b"false" | b"undef" | b"poison" | b"zeroinitializer" | b"none" | b"c" | b"asm" => true,
         b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | b"splat" | b"ptrauth" => true,
         [b'u' | b's' | b'f', b'0', b'x', ..] | b"nan" | b"qnan" | b"snan" | b"inf" => true,
-        word => Opcode::of(word) != Opcode::Unknown,
+        _ => lexer.opcode() != Opcode::Unknown,
     }
 }
 
@@ -81,7 +91,7 @@ pub(super) fn continues_instruction(lexer: &Lexer) -> bool {
         willreturn memory fastcc inrange x";
     let word = lexer.text();
     starts_type(lexer)
-        || (starts_value(lexer) && Opcode::of(word) == Opcode::Unknown)
+        || (starts_value(lexer) && lexer.opcode() == Opcode::Unknown)
         || flag(word).is_some()
         || WORDS.split(' ').any(|known| known.as_bytes() == word)
 }
@@ -97,7 +107,7 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// Reads a type and an operand.
-    #[inline]
+    #[inline(never)]
     pub fn typed_operand(&mut self) -> Result<Type> {
         let ty = self.operand_type()?;
         self.operand(ty).map(|()| ty)
@@ -105,7 +115,7 @@ impl<'a> Decoder<'a, '_> {
 
     /// Reads a type, attributes and an operand.
     pub fn argument(&mut self) -> Result<(Type, ValueAttributes)> {
-        let is_metadata = self.lexer.word() == b"metadata";
+        let is_metadata = self.lexer.at_word("metadata");
         let ty = self.operand_type()?;
         let start = self.lexer.start;
         if is_metadata {
@@ -120,12 +130,12 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// Reads an operand whose type is known, and adds it to the operands.
-    #[inline]
+    #[inline(never)]
     pub fn operand(&mut self, ty: Type) -> Result<()> {
-        let name = self.lexer.span();
+        let start = self.lexer.start;
         let value = self.value(ty)?;
-        self.push(value, name.start);
-        self.check_available(value, name, None)
+        self.push(value, start);
+        self.check_available(value, start, None)
     }
 
     /// Adds an operand whose text runs from `start` to the cursor.
@@ -139,39 +149,46 @@ impl<'a> Decoder<'a, '_> {
         }
     }
 
+    /// Checks that `value`, which is named at `start`, has been computed.
     #[inline]
-    pub fn check_available(&self, value: Value, name: Span, from: Option<Block>) -> Result<()> {
+    pub fn check_available(&self, value: Value, start: usize, from: Option<Block>) -> Result<()> {
         if self.body.is_available(self.function, value, self.value, from) {
             Ok(())
         } else {
-            Err(self.unavailable(name))
+            Err(self.unavailable(start))
         }
     }
 
     #[cold]
-    fn unavailable(&self, name: Span) -> ReadError {
-        let spelling = excerpt(&self.body.module.text[name.clone()]);
-        ReadError::new(name, format!("the definition of `{spelling}` does not dominate this use"))
+    fn unavailable(&self, start: usize) -> ReadError {
+        let name = self.body.module.lexer(start..self.lexer.previous_end);
+        ReadError::new(name.span(), format!("the definition of `{}` does not dominate this use", excerpt(name.text())))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, ty: Type) -> Result<Value> {
-        if ty == Type::Void {
+        if matches!(ty, Type::Void) {
             return Err(ReadError::new(self.type_span.clone(), "an operand cannot have the type `void`"));
         }
-        if self.lexer.token == Token::Local && self.depth == 0 { self.local(ty) } else { self.constant(ty) }
+        if self.lexer.is(Token::Local) && self.depth == 0 {
+            self.local(ty)
+        } else if self.lexer.is(Token::Number) && matches!(ty, Type::Int(..=128)) {
+            self.literal(ty)
+        } else {
+            self.constant(ty)
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn local(&mut self, ty: Type) -> Result<Value> {
-        let span = self.lexer.span();
-        self.lexer.advance();
-        match self.body.outline.locals.get(self.body.module.text, span.clone()) {
+        let (start, (found, end)) = (self.lexer.start, self.body.outline.locals.at(&self.lexer));
+        self.lexer.seek(end);
+        match found {
             Some(Local::Value(value)) if self.body.types[value.index()].get().is_none_or(|known| known == ty) => {
                 self.body.types[value.index()].set(Some(ty));
                 Ok(value)
             }
-            found => self.unfitting_local(found, ty, span),
+            found => self.unfitting_local(found, ty, start..end),
         }
     }
 
@@ -199,14 +216,14 @@ impl<'a> Decoder<'a, '_> {
 
     /// Takes as operands all the local values that the rest of the instruction names, and moves to its end.
     pub fn named_locals(&mut self) -> Result<()> {
-        while self.lexer.token != Token::End {
-            let (token, span, name) = (self.lexer.token, self.lexer.span(), self.lexer.take());
+        while !self.lexer.is(Token::End) {
+            let (token, span, name) = (self.lexer.token(), self.lexer.span(), self.lexer.take());
             if token != Token::Local {
                 continue;
             }
             let may_be_type = self.body.module.types.contains_key(&Name::new(&name[1..]));
             match self.body.local(name) {
-                Some(Local::Value(value)) => match self.check_available(value, span.clone(), None) {
+                Some(Local::Value(value)) => match self.check_available(value, span.start, None) {
                     Ok(()) => self.push(value, span.start),
                     Err(error) if !may_be_type && self.body.opcode(self.value) != Opcode::Unknown => return Err(error),
                     Err(_) => {}
@@ -234,16 +251,22 @@ impl<'a> Decoder<'a, '_> {
         *self.body.constants.borrow_mut().numbers.entry((bits, ty)).or_insert_with(|| self.leaf(ty, Op::Constant(bits)))
     }
 
+    #[inline(never)]
+    fn literal(&mut self, ty: Type) -> Result<Value> {
+        integer(&mut self.lexer).map(|bits| self.number(bits, ty))
+    }
+
+    #[inline(never)]
     fn constant(&mut self, ty: Type) -> Result<Value> {
-        let (span, word) = (self.lexer.span(), self.lexer.word());
-        let is_number = self.lexer.token == Token::Number || matches!(word, [b'u' | b's', b'0', b'x', ..]);
+        let (start, word) = (self.lexer.start, self.lexer.word());
+        let is_number = self.lexer.is(Token::Number) || matches!(word, [b'u' | b's', b'0', b'x', ..]);
         let is_real = matches!(ty, Type::Float | Type::Double);
         let is_pointer = matches!(ty, Type::Pointer { .. });
         let misfit = |lexer: &Lexer| lexer.expected(&format!("a value of the type {}", describe(ty)));
-        let op = match (self.lexer.token, word) {
+        let op = match (self.lexer.token(), word) {
             (_, b"true" | b"false") if ty != Type::Int(1) => return Err(misfit(&self.lexer)),
             _ if (is_number || matches!(word, b"true" | b"false")) && matches!(ty, Type::Int(..=128)) => {
-                return integer(&mut self.lexer).map(|bits| self.number(bits, ty));
+                return self.literal(ty);
             }
             _ if is_number && is_pointer => return Err(misfit(&self.lexer)),
             (_, b"null") | (Token::Global, _) if !is_pointer => return Err(misfit(&self.lexer)),
@@ -258,7 +281,7 @@ impl<'a> Decoder<'a, '_> {
             (Token::Global, _) => return self.global(ty),
             (_, b"undef") => Op::Undef,
             (_, b"poison") => Op::Poison,
-            (Token::Word, _) if Opcode::of(word) != Opcode::Unknown => return self.expression(ty),
+            (Token::Word, _) if self.lexer.opcode() != Opcode::Unknown => return self.expression(ty),
             (Token::Word, b"c" | b"dso_local_equivalent" | b"no_cfi") => {
                 self.lexer.advance();
                 Op::Pure
@@ -275,7 +298,7 @@ impl<'a> Decoder<'a, '_> {
         self.lexer.skip()?;
         let value = self.leaf(ty, op);
         if matches!(op, Op::Pure) {
-            self.body.constants.borrow_mut().spans.insert(value, (span.start, self.lexer.previous_end));
+            self.body.constants.borrow_mut().spans.insert(value, (start, self.lexer.previous_end));
         }
         Ok(value)
     }
@@ -300,7 +323,7 @@ impl<'a> Decoder<'a, '_> {
 
     fn global(&mut self, ty: Type) -> Result<Value> {
         let (body, span) = (self.body, self.lexer.span());
-        self.lexer.advance();
+        self.lexer.seek(span.end);
         let name = body.name_at(span.clone());
         self.shared(name.as_bytes(), ty, span.clone(), || {
             let mut global = Global { name, size: None, constant: false, distinct: false };
@@ -324,7 +347,8 @@ impl<'a> Decoder<'a, '_> {
         }
         let outer = (std::mem::take(&mut self.operands), self.type_span.clone());
         self.depth += 1;
-        let opcode = Opcode::of(self.lexer.take());
+        let opcode = self.lexer.opcode();
+        self.lexer.advance();
         let definition = self.constant_expression(opcode, ty)?;
         self.depth -= 1;
         (self.operands, self.type_span) = outer;
@@ -339,6 +363,6 @@ impl<'a> Decoder<'a, '_> {
         // Each use of `undef` is a value of its own, so its position is part of the key.
         let has_undef = memchr::memmem::find(text, b"undef").is_some();
         let key = if has_undef { self.body.arena.alloc(span.start.to_le_bytes()) } else { text };
-        self.shared(key, ty, span, || Ok(definition))
+        self.shared(key, ty, span, || Ok(*definition))
     }
 }

@@ -2,17 +2,20 @@
 //!
 //! The scan looks only at `=`, `:` and the starts of words, so it does not depend on how the text is split into lines.
 
+use std::mem::discriminant;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
+use fearless_simd::prelude::*;
 use memchr::memchr;
 
 use super::attributes::ValueAttributes;
-use super::bytes::{name_end, name_start, past_blanks, past_string_or_comment, run_start};
+use super::bytes::{name_end, name_start, past_blanks, past_spaces, run_start, short_number_before};
 use super::globals::Signature;
 use super::lexer::{Lexer, Token};
-use super::locals::{Local, Locals};
-use super::marks::{Around, Marks, Test, opens_string_or_comment};
-use super::opcode::Opcode;
+use super::locals::{Local, Locals, Written};
+use super::marks::{Lanes, Marks, Test};
+use super::opcode::{Keyword, Opcode, State};
 use super::operand::{continues_instruction, is_constant_expression};
 use super::types::{FullType, skim_type};
 use super::{ReadError, Result, Span};
@@ -69,7 +72,7 @@ impl<'a> Outline<'a> {
         };
         for parameter in &signature.parameters {
             let Span { start, end } = parameter.name;
-            let name = (start < end).then_some(start + 1..end);
+            let name = (start < end).then_some(Written { span: start + 1..end, number: None });
             let number = scanner.locals.define(text, name, Local::Value(Value(scanner.items.len() as u32)))?;
             let (start, end) = (start as u32, end as u32);
             scanner.items.push(Item { start, operands: end, end, number, opcode: Opcode::Unknown });
@@ -80,14 +83,6 @@ impl<'a> Outline<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// No block has begun, or the last instruction is a terminator.
-    BetweenBlocks,
-    AfterLabel,
-    After(Opcode),
-}
-
 struct Scanner<'a> {
     text: &'a [u8],
     arena: &'a Bump,
@@ -96,8 +91,8 @@ struct Scanner<'a> {
     labels: Vec<'a, Label>,
     block_starts: Vec<'a, u32>,
     successor_starts: Vec<'a, u32>,
-    /// The name after each `label`.
-    targets: Vec<'a, (u32, u32)>,
+    /// The end of each `label`.
+    targets: Vec<'a, u32>,
     locals: Locals<'a>,
     state: State,
     /// The start of the latest string, which may turn out to be a quoted name.
@@ -108,54 +103,62 @@ struct Scanner<'a> {
     first_record: Option<usize>,
 }
 
-/// What may start an instruction, a label, a branch target, a debug record, a string or a comment.
+/// What may start an instruction, a label, a branch target, a debug record or a string.
 struct Starts;
 
 impl Test for Starts {
+    const USUAL: usize = 6;
+
     #[inline(always)]
-    fn passes([earlier, before, byte, second, third]: Around) -> bool {
-        let after_gap = (before <= b' ')
-            | (before == b',')
-            | (before == b':')
-            | (before == b')')
-            | (before | 0x20 == b'{')
-            | (before | 0x20 == b'}');
+    fn passes<S: Simd>([earlier, before, byte, second, third]: [Lanes<S>; 5]) -> u64 {
+        let after_gap = before.is_below(b'!')
+            | before.is(b',')
+            | before.is(b':')
+            | before.is(b')')
+            | before.is(b'[')
+            | before.is(b']')
+            | before.is_above(b'z');
+        let words = byte.is_above(b'`') & byte.is_below(b'{') & after_gap;
         // Inside a line only an opcode or `label` matters, and the commonest other words start like none of them:
-        // `i32`, `inbounds`, `ptr`, `nsw`, `noundef`, `align`, `to`, `eq`, `x`, `slt` and `ugt`.
-        let is_inside_line = (before == b' ') & (earlier > b' ');
-        let is_idle = ((byte == b'i') & ((second <= b'9') | (third == b'b')))
-            | ((byte == b'p') & (second == b't') & (third == b'r'))
-            | ((byte == b'n') & (third != b't'))
-            | ((byte == b'a') & (third == b'i'))
-            | ((third == b' ') & (second != b'r'))
-            | (second == b' ')
-            | ((third == b't') & ((second == b'l') | (second == b'g')));
-        ((byte.wrapping_sub(b'a') < 26) & after_gap & !(is_inside_line & is_idle))
-            | (byte == b'=')
-            | (byte == b':')
-            | ((byte == b'#') & (second == b'd'))
-            | opens_string_or_comment(byte)
+        // `i32`, `inbounds`, `nsw`, `noundef`, `align`, `float`, `to`, `eq`, `x`, `slt`, `ugt` and, by its fourth byte,
+        // `ptr`. The word after an `=` is read with that.
+        let is_inside_line = before.is(b' ') & earlier.is_above(b' ');
+        let is_idle = earlier.is(b'=')
+            | second.is_below(b':')
+            | (byte.is(b'i') & third.is(b'b'))
+            | (byte.is(b'n') & !third.is(b't'))
+            | (byte.is(b'a') & third.is(b'i'))
+            | (byte.is(b'f') & third.is(b'o'))
+            | (third.is(b' ') & !second.is(b'r'))
+            | (third.is(b't') & (second.is(b'l') | second.is(b'g')));
+        let pointers =
+            (is_inside_line & byte.is(b'p') & third.is(b'r')).to_bitmask() & !third.is(b't').to_bitmask() >> 1;
+        let symbols = byte.is(b'=') | byte.is(b':') | byte.is(b'"') | (byte.is(b'#') & second.is(b'd'));
+        ((words & !(is_inside_line & is_idle)) | symbols).to_bitmask() & !pointers
     }
 }
 
 impl<'a> Scanner<'a> {
     fn run(&mut self, start: usize) -> Result<()> {
         let text = self.text;
-        let mut marks = Marks::<Starts>::new(text, start);
-        while let Some(at) = marks.next() {
-            let resume = match text[at] {
-                b'=' => self.assignment(at)?,
-                b':' => self.colon(at)?,
-                b'#' => self.record(at)?,
-                b'a'..=b'z' => self.word(at)?,
-                byte => {
-                    if byte == b'"' {
-                        self.last_string = at;
-                    }
-                    past_string_or_comment(text, at)
-                }
+        let mut resume = start;
+        for at in Marks::<Starts>::new(text, start) {
+            if at < resume {
+                continue;
+            }
+            let byte = text[at];
+            resume = if byte == b'=' {
+                self.assignment(at)?
+            } else if byte >= b'a' {
+                self.word(at)?
+            } else if byte == b':' {
+                self.colon(at)?
+            } else if byte == b'#' {
+                self.record(at)?
+            } else {
+                self.last_string = at;
+                at
             };
-            marks.seek(resume);
         }
         Ok(())
     }
@@ -164,10 +167,15 @@ impl<'a> Scanner<'a> {
         Lexer::new(self.text, at..self.text.len())
     }
 
-    /// The start of the name, quoted or not, that ends at `end`.
-    #[inline]
-    fn name_before(&self, end: usize) -> usize {
-        if self.text[end - 1] == b'"' { self.last_string.max(1) } else { name_start(self.text, end) }
+    /// The name, quoted or not, that ends at `end`.
+    #[inline(always)]
+    fn name_before(&self, end: usize) -> Written {
+        let (number, start) = match short_number_before(self.text, end) {
+            Some((number, start)) => (Some(number), start),
+            None if self.text[end - 1] == b'"' => (None, self.last_string.max(1)),
+            None => (None, name_start(self.text, end)),
+        };
+        Written { span: start..end, number }
     }
 
     /// The byte before the spaces that lead up to `at`.
@@ -179,41 +187,45 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn assignment(&mut self, equals: usize) -> Result<usize> {
         let text = self.text;
-        let after_name = run_start(text, equals, |byte| byte <= b' ');
+        let is_spaced = matches!(text.get(equals - 2..equals + 3), Some([b'!'..=b'~', b' ', _, b' ', b'a'..=b'z']));
+        let after_name = if is_spaced { equals - 1 } else { run_start(text, equals, |byte| byte <= b' ') };
         let name = self.name_before(after_name);
-        if text[name - 1] != b'%' {
+        if text[name.span.start - 1] != b'%' {
             let is_attribute = text[after_name - 1] == b'"';
             let error = || ReadError::new(equals..equals + 1, "expected a local name, such as `%x`, before `=`");
             return if is_attribute { Ok(equals + 1) } else { Err(error()) };
         }
-        let start = past_blanks(text, equals + 1 + usize::from(text.get(equals + 1) == Some(&b' ')));
-        let end = name_end(text, start);
-        let opcode = Opcode::of(&text[start..end]);
-        if opcode.is_statement() {
-            return Err(ReadError::new(start..end, "this instruction has no result, so it cannot be given a name"));
-        }
-        if opcode == Opcode::Unknown {
-            let lexer = self.lexer(start);
-            if !text.get(start).is_some_and(u8::is_ascii_lowercase) || continues_instruction(&lexer) {
-                return Err(lexer.expected("an instruction"));
+        let start = if is_spaced { equals + 2 } else { self.lexer(equals + 1).start };
+        let (keyword, end) = match Keyword::at(text, start) {
+            Some((keyword, end)) if !keyword.is_statement => (keyword, end),
+            Some((_, end)) => {
+                return Err(ReadError::new(start..end, "this instruction has no result, so it cannot be given a name"));
             }
-        }
-        self.instruction(Some(name..after_name), start..end, opcode)
+            None => (&Keyword::UNKNOWN, self.unknown_opcode(start)?),
+        };
+        self.instruction(Some(name), start..end, keyword)
     }
 
-    #[inline(always)]
+    /// The end of the word at `start`, if it may be an opcode.
+    #[cold]
+    fn unknown_opcode(&self, start: usize) -> Result<usize> {
+        let lexer = self.lexer(start);
+        let is_plausible = self.text.get(start).is_some_and(u8::is_ascii_lowercase) && !continues_instruction(&lexer);
+        if is_plausible { Ok(lexer.end()) } else { Err(lexer.expected("an instruction")) }
+    }
+
+    #[inline(never)]
     fn colon(&mut self, colon: usize) -> Result<usize> {
         let name = self.name_before(colon);
         // Attributes and metadata have named fields: `memory(argmem: read)`.
-        if matches!(self.byte_before(name), b'(' | b',') {
+        if matches!(self.byte_before(name.span.start), b'(' | b',') {
             return Ok(colon + 1);
         }
-        self.end_item(name)?;
-        self.check_terminated(name..colon)?;
-        self.begin_block(name..colon)?;
+        self.end_item(name.span.start)?;
+        self.check_terminated(name.span.clone())?;
+        self.begin_block(name)?;
         // LLVM pads a label with some forty spaces.
-        let padding = self.text[colon + 1..].as_chunks().0.iter().take_while(|&bytes| *bytes == [b' '; 8]).count();
-        let next = past_blanks(self.text, colon + 1 + 8 * padding);
+        let next = past_blanks(self.text, past_spaces(self.text, colon + 1));
         self.gap = Some(next);
         Ok(next)
     }
@@ -248,23 +260,33 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn word(&mut self, start: usize) -> Result<usize> {
         let text = self.text;
-        let end = name_end(text, start);
-        let word = &text[start..end];
-        if text.get(end) == Some(&b':') {
-            return Ok(end);
+        if text[start..].starts_with(b"label ") {
+            return Ok(self.target(start + "label".len()));
         }
-        if word == b"label" {
-            return Ok(self.target(end));
+        match Keyword::at(text, start) {
+            Some((keyword, end)) if (keyword.is_statement || keyword.is_call) && text.get(end) != Some(&b':') => {
+                self.instruction(None, start..end, keyword)
+            }
+            found => self.other_word(start, found.map(|(keyword, _)| keyword)),
         }
-        let opcode = Opcode::of(word);
-        let starts_instruction = match opcode {
-            Opcode::Unknown if !matches!(self.byte_before(start), b'\n' | b'\r') && self.gap.is_none() => false,
-            Opcode::Unknown if word == b"uselistorder" => return self.record(start),
-            Opcode::Unknown => !continues_instruction(&self.lexer(start)) && self.follows_instruction(start),
-            _ if opcode.is_statement() || opcode.is_call() => true,
-            _ => !is_constant_expression(self.lexer(start)) && self.follows_instruction(start),
+    }
+
+    #[inline(never)]
+    fn other_word(&mut self, start: usize, keyword: Option<&Keyword>) -> Result<usize> {
+        let end = name_end(self.text, start);
+        let starts_instruction = match (&self.text[start..end], keyword) {
+            _ if self.text.get(end) == Some(&b':') => false,
+            (b"label", _) => return Ok(self.target(end)),
+            (_, None) if !matches!(self.byte_before(start), b'\n' | b'\r') && self.gap.is_none() => false,
+            (b"uselistorder", _) => return self.record(start),
+            (_, None) => !continues_instruction(&self.lexer(start)) && self.follows_instruction(start),
+            (_, Some(_)) => !is_constant_expression(self.lexer(start)) && self.follows_instruction(start),
         };
-        if starts_instruction { self.instruction(None, start..end, opcode) } else { Ok(end) }
+        if starts_instruction {
+            self.instruction(None, start..end, keyword.unwrap_or(&Keyword::UNKNOWN))
+        } else {
+            Ok(end)
+        }
     }
 
     /// Whether the text of the open instruction could end at `at`.
@@ -276,8 +298,8 @@ impl<'a> Scanner<'a> {
         if item.opcode == Opcode::AtomicRmw {
             lexer.eat_word("volatile");
         }
-        while lexer.token != Token::End {
-            last = lexer.token;
+        while !lexer.is(Token::End) {
+            last = lexer.token();
             if lexer.skip().is_err() {
                 return false;
             }
@@ -290,66 +312,77 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn target(&mut self, after_keyword: usize) -> usize {
-        if !matches!(self.state, State::BetweenBlocks | State::After(Opcode::Unknown)) {
-            return after_keyword;
+        if matches!(self.state, State::BetweenBlocks | State::AfterUnknown) {
+            self.targets.push(after_keyword as u32);
         }
-        let name = match self.text[after_keyword..] {
-            [b' ', b'%', first, ..] if first != b'"' => after_keyword + 1..name_end(self.text, after_keyword + 2),
-            _ => self.lexer(after_keyword).span(),
-        };
-        self.targets.push((name.start as u32, name.end as u32));
-        name.end
+        after_keyword
     }
 
     /// Begins an instruction, and returns where the scan goes on.
     #[inline(always)]
-    fn instruction(&mut self, name: Option<Span>, keyword: Span, opcode: Opcode) -> Result<usize> {
-        let text = self.text;
-        let start = name.as_ref().map_or(keyword.start, |name| name.start - 1);
+    fn instruction(&mut self, name: Option<Written>, word: Span, keyword: &Keyword) -> Result<usize> {
+        let start = name.as_ref().map_or(word.start, |name| name.span.start - 1);
         self.end_item(start)?;
-        let opening = self.first_record.take().unwrap_or(start);
-        let branches = || self.successor_starts.last().is_some_and(|&first| self.targets.len() > first as usize);
-        if self.state == State::BetweenBlocks || (self.state == State::After(Opcode::Unknown) && branches()) {
-            self.begin_block(opening..opening)?;
+        if matches!(self.state, State::BetweenBlocks | State::AfterUnknown) {
+            self.begin_implicit_block(start)?;
         }
-        if opcode == Opcode::Phi && !matches!(self.state, State::AfterLabel | State::After(Opcode::Phi)) {
-            return Err(ReadError::new(keyword, "a phi must come before the other instructions of its block"));
+        if (keyword.state == State::AmongPhis) & (self.state != State::AmongPhis) {
+            return Err(ReadError::new(word, "a phi must come before the other instructions of its block"));
         }
-        let mut operands = keyword.end;
-        if opcode == Opcode::Call && text[keyword.start] != b'c' {
-            let call = self.lexer(operands);
-            if call.word() != b"call" {
-                return Err(call.expected("`call`"));
-            }
-            operands = call.end;
-        }
-        let (has_result, kind) = match opcode {
-            _ if name.is_some() => (true, opcode.kind()),
-            _ if opcode.is_call() => match self.void_callee(operands)? {
-                Some(b"@llvm.assume" | b"@llvm.experimental.guard") if opcode == Opcode::Call => {
-                    (false, Kind::Assumption)
-                }
-                callee => (callee.is_none(), opcode.kind()),
-            },
-            _ => (!opcode.is_statement() && opcode != Opcode::Unknown, opcode.kind()),
+        let (operands, has_result, kind) = match keyword {
+            Keyword { is_call: true, .. } => self.call(word, name.is_some(), keyword)?,
+            _ => (
+                word.end,
+                name.is_some() || !(keyword.is_statement || keyword.state == State::AfterUnknown),
+                keyword.kind,
+            ),
         };
-        let number = if has_result {
-            self.locals.define(self.text, name, Local::Value(Value(self.items.len() as u32)))?
-        } else {
-            u32::MAX
-        };
-        self.items.push(Item { start: start as u32, operands: operands as u32, end: 0, number, opcode });
+        let value = Local::Value(Value(self.items.len() as u32));
+        let number = if has_result { self.locals.define(self.text, name, value)? } else { u32::MAX };
+        self.items.push(Item {
+            start: start as u32,
+            operands: operands as u32,
+            end: 0,
+            number,
+            opcode: keyword.opcode,
+        });
         self.kinds.push(kind);
-        self.state = if opcode.is_terminator() { State::BetweenBlocks } else { State::After(opcode) };
-        self.gap = None;
+        (self.state, self.gap, self.first_record) = (keyword.state, None, None);
         Ok(operands)
     }
 
-    /// If a call returns nothing, the first token of its callee.
-    fn void_callee(&self, operands: usize) -> Result<Option<&'a [u8]>> {
+    /// Begins a block without a label for the instruction at `start`, if the last one was a terminator.
+    #[inline(never)]
+    fn begin_implicit_block(&mut self, start: usize) -> Result<()> {
+        let branches = || self.successor_starts.last().is_some_and(|&first| self.targets.len() > first as usize);
+        if self.state == State::AfterUnknown && !branches() {
+            return Ok(());
+        }
+        let opening = self.first_record.unwrap_or(start);
+        self.begin_block(Written { span: opening..opening, number: None })
+    }
+
+    /// Where the operands of a call start, whether it has a result, and its kind.
+    #[inline(never)]
+    fn call(&self, word: Span, is_named: bool, keyword: &Keyword) -> Result<(usize, bool, Kind)> {
+        let (mut operands, is_plain) = (word.end, matches!(keyword.opcode, Opcode::Call));
+        if is_plain && self.text[word.start] != b'c' {
+            let mut lexer = self.lexer(operands);
+            lexer.expect_word("call")?;
+            operands = lexer.previous_end;
+        }
+        let callee = if is_named { None } else { self.void_callee(operands)? };
+        let is_assumption =
+            |callee: &Lexer| callee.at_word("@llvm.assume") || callee.at_word("@llvm.experimental.guard");
+        let kind = if is_plain && callee.as_ref().is_some_and(is_assumption) { Kind::Assumption } else { keyword.kind };
+        Ok((operands, callee.is_none(), kind))
+    }
+
+    /// If a call returns nothing, a cursor at its callee.
+    fn void_callee(&self, operands: usize) -> Result<Option<Lexer<'a>>> {
         const USUAL: &[u8] = b" void @";
         if self.text[operands..].starts_with(USUAL) {
-            return Ok(Some(self.lexer(operands + USUAL.len() - 1).text()));
+            return Ok(Some(self.lexer(operands + USUAL.len() - 1)));
         }
         let mut lexer = self.lexer(operands);
         ValueAttributes::of_result(&mut lexer)?;
@@ -357,7 +390,7 @@ impl<'a> Scanner<'a> {
             FullType::Function(result) => *result == FullType::Void,
             ty => ty == FullType::Void,
         };
-        Ok(is_void.then(|| lexer.text()))
+        Ok(is_void.then_some(lexer))
     }
 
     /// Ends the open instruction at `at`. If none is open, nothing may have been passed over.
@@ -365,7 +398,7 @@ impl<'a> Scanner<'a> {
     fn end_item(&mut self, at: usize) -> Result<()> {
         match (self.gap, self.items.last_mut()) {
             (None, Some(item)) if item.operands as usize <= at => item.end = at as u32,
-            (Some(gap), _) if past_blanks(self.text, gap) == at => {}
+            (Some(gap), _) if gap == at || Lexer::new(self.text, gap..self.text.len()).start == at => {}
             (gap, _) => return Err(self.lexer(gap.unwrap_or(at)).expected("an instruction or a label")),
         }
         Ok(())
@@ -373,14 +406,14 @@ impl<'a> Scanner<'a> {
 
     fn check_terminated(&self, next: Span) -> Result<()> {
         match self.state {
-            State::BetweenBlocks | State::After(Opcode::Unknown) => Ok(()),
+            State::BetweenBlocks | State::AfterUnknown => Ok(()),
             _ => Err(ReadError::new(next, "the block before this does not end in a terminator, such as `br` or `ret`")),
         }
     }
 
-    #[inline]
-    fn begin_block(&mut self, label: Span) -> Result<()> {
-        let (start, end) = (label.start as u32, label.end as u32);
+    #[inline(always)]
+    fn begin_block(&mut self, label: Written) -> Result<()> {
+        let (start, end) = (label.span.start as u32, label.span.end as u32);
         let number = self.locals.define(
             self.text,
             (start < end).then_some(label),
@@ -389,7 +422,7 @@ impl<'a> Scanner<'a> {
         self.labels.push(Label { start, end, number });
         self.block_starts.push(self.items.len() as u32);
         self.successor_starts.push(self.targets.len() as u32);
-        self.state = State::AfterLabel;
+        self.state = State::AmongPhis;
         Ok(())
     }
 
@@ -403,23 +436,26 @@ impl<'a> Scanner<'a> {
         self.block_starts.push(self.items.len() as u32);
         self.successor_starts.push(self.targets.len() as u32);
         let mut successors = Vec::with_capacity_in(self.targets.len(), self.arena);
-        for &(start, end) in &self.targets {
-            let name = start as usize..end as usize;
-            match self.locals.block(self.text, name.clone())? {
-                Block(0) => return Err(ReadError::new(name, "the entry block of a function cannot be branched to")),
+        let mut lexer = self.lexer(end);
+        for &target in &self.targets {
+            lexer.seek(target as usize);
+            let start = lexer.start;
+            match self.locals.read_block(&mut lexer)? {
+                Block(0) => {
+                    let message = "the entry block of a function cannot be branched to";
+                    return Err(ReadError::new(start..lexer.previous_end, message));
+                }
                 block => successors.push(block),
             }
         }
         for (&block_end, targets) in self.block_starts[1..].iter().zip(self.successor_starts.windows(2)) {
             let last = self.items[block_end as usize - 1];
-            let is_fitting = match (last.opcode, targets[1] - targets[0]) {
-                (Opcode::Br, count) => count == 1 || count == 2,
-                (Opcode::Invoke, count) => count == 2,
-                (Opcode::Switch, count) => count > 0,
-                (Opcode::Ret | Opcode::Unreachable, count) => count == 0,
-                _ => true,
-            };
-            if !is_fitting {
+            let (count, is) = (targets[1] - targets[0], |opcode| discriminant(&last.opcode) == discriminant(&opcode));
+            let is_unfitting = (is(Opcode::Br) & !(1..=2).contains(&count))
+                | (is(Opcode::Invoke) & (count != 2))
+                | (is(Opcode::Switch) & (count == 0))
+                | ((is(Opcode::Ret) | is(Opcode::Unreachable)) & (count > 0));
+            if is_unfitting {
                 let span = last.start as usize..last.operands as usize;
                 return Err(ReadError::new(span, "this terminator has the wrong number of `label` operands"));
             }

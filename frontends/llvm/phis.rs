@@ -22,7 +22,7 @@ impl Writer<'_, '_> {
         let (module, operands) = (self.body.module, self.function.definition(phi).operands);
         let written = self.body.operand_spans(self.function, phi).expect("the phi has been decoded");
         let mut lexer = module.lexer(written[written.len() - 1].value.end..self.body.operand_text(phi).end);
-        while lexer.token != Token::End && !lexer.eat(b']') {
+        while !lexer.is(Token::End) && !lexer.eat(b']') {
             lexer.advance();
         }
         let inputs =

@@ -49,14 +49,12 @@ impl<'a> Body<'a> {
     /// Whether `value` has been computed on every path to `user`, or for a phi, to the end of the block `from`.
     #[inline]
     pub(super) fn is_available(&self, function: &Function, value: Value, user: Value, from: Option<Block>) -> bool {
-        let (Some(spans), Some(home), Some(place)) =
-            (self.dominance.get(), function.block_of(value), from.or(function.block_of(user)))
-        else {
-            return true;
-        };
+        let Some(home) = function.block_of(value) else { return true };
+        let place = from.or_else(|| function.block_of(user)).unwrap_or(home);
+        let Some(spans) = self.dominance.get() else { return true };
         let (Dominance { first, last }, position) = (spans[home.index()], spans[place.index()].first);
-        position == UNREACHABLE
-            || if home == place { from.is_some() || value < user } else { (first..=last).contains(&position) }
+        let is_in_order = (home != place) | from.is_some() | (value < user);
+        (position == UNREACHABLE) | (is_in_order & (first <= position) & (position <= last))
     }
 
     /// Checks that a phi in `block` has one entry for each edge that leads there.

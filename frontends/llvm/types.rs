@@ -10,7 +10,7 @@ use super::names::Name;
 use super::{MAX_NESTING, ReadError, Result};
 use crate::engine::ir::{Size, Type};
 
-const MAX_INTEGER_BITS: u64 = 1 << 23;
+const MAX_INTEGER_BITS: u32 = 1 << 23;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum FullType {
@@ -53,8 +53,13 @@ pub(super) struct Extent {
 impl Extent {
     /// The distance between two elements of an array.
     pub fn stride(self) -> Option<Size> {
-        Some(Size { bytes: self.stored.checked_next_multiple_of(self.align)?, scalable: self.scalable })
+        Some(Size { bytes: aligned(self.stored, self.align)?, scalable: self.scalable })
     }
+}
+
+/// The next multiple of `align`, which is a power of two.
+fn aligned(offset: u64, align: u64) -> Option<u64> {
+    Some(offset.checked_add(align - 1)? & !(align - 1))
 }
 
 impl FullType {
@@ -84,7 +89,7 @@ fn primitive(word: &[u8]) -> Option<FullType> {
     Some(match word {
         b"ptr" => FullType::Pointer(0),
         [b'i', digits @ ..] => {
-            FullType::Int(decimal(digits).filter(|bits| (1..=MAX_INTEGER_BITS).contains(bits))? as u32)
+            FullType::Int(decimal(digits).filter(|bits| (1..=MAX_INTEGER_BITS.into()).contains(bits))? as u32)
         }
         b"void" => FullType::Void,
         b"half" | b"bfloat" => FullType::Real(16),
@@ -100,10 +105,21 @@ fn primitive(word: &[u8]) -> Option<FullType> {
 
 #[inline]
 pub(super) fn starts_type(lexer: &Lexer) -> bool {
-    match lexer.token {
-        Token::Word => matches!(lexer.text(), b"ptr" | [b'i', b'1'..=b'9', ..]) || primitive(lexer.text()).is_some(),
+    match lexer.token() {
+        Token::Word => starts_usual_type(lexer) || is_type_word(lexer.text()),
         token => matches!(token, Token::Local | Token::Symbol(b'[' | b'{' | b'<')),
     }
+}
+
+/// Whether an integer type or `ptr` is next.
+#[inline(always)]
+pub(super) fn starts_usual_type(lexer: &Lexer) -> bool {
+    (lexer.starts_with(b'i') && matches!(lexer.rest(), [_, b'1'..=b'9', ..])) || lexer.at_word("ptr")
+}
+
+#[inline(never)]
+pub(super) fn is_type_word(word: &[u8]) -> bool {
+    primitive(word).is_some()
 }
 
 /// Reads `addrspace(N)`, if it is there.
@@ -112,10 +128,10 @@ pub(super) fn address_space(lexer: &mut Lexer) -> Result<Option<u32>> {
 }
 
 /// Reads what may follow a type: the parameters that make it a function type, and the stars of typed pointers.
-#[inline]
+#[inline(never)]
 fn suffixes(lexer: &mut Lexer, mut ty: FullType) -> Result<FullType> {
     loop {
-        ty = match lexer.token {
+        ty = match lexer.token() {
             Token::Symbol(b'*') => {
                 lexer.advance();
                 FullType::Pointer(0)
@@ -124,7 +140,7 @@ fn suffixes(lexer: &mut Lexer, mut ty: FullType) -> Result<FullType> {
                 lexer.skip()?;
                 FullType::Function(Arc::new(ty))
             }
-            Token::Word if lexer.text() == b"addrspace" => {
+            Token::Word if lexer.at_word("addrspace") => {
                 let space = address_space(lexer)?.unwrap_or(0);
                 lexer.eat(b'*');
                 FullType::Pointer(space)
@@ -135,7 +151,6 @@ fn suffixes(lexer: &mut Lexer, mut ty: FullType) -> Result<FullType> {
 }
 
 /// Moves past a type without looking into it. Only a primitive type or a pointer is told from [`FullType::Unsized`].
-#[inline]
 pub(super) fn skim_type(lexer: &mut Lexer) -> Result<FullType> {
     let word = lexer.word();
     let ty = match primitive(word) {
@@ -143,39 +158,51 @@ pub(super) fn skim_type(lexer: &mut Lexer) -> Result<FullType> {
         None if starts_type(lexer) => FullType::Unsized,
         None => return Err(lexer.expected("a type")),
     };
-    lexer.skip()?;
-    if word == b"target" {
-        lexer.skip()?;
+    match word {
+        b"" => lexer.skip()?,
+        b"target" => lexer.skip().and_then(|()| lexer.skip())?,
+        _ => lexer.pass(word),
     }
-    suffixes(lexer, ty)
+    if may_be_suffix(lexer) { suffixes(lexer, ty) } else { Ok(ty) }
+}
+
+#[inline(always)]
+fn may_be_suffix(lexer: &Lexer) -> bool {
+    lexer.starts_with(b'*') | lexer.starts_with(b'(') | lexer.starts_with(b'a')
+}
+
+/// Moves past one of the commonest types, if it has no suffix.
+#[inline(always)]
+fn usual_type(lexer: &mut Lexer) -> Option<FullType> {
+    let (previous_end, start) = (lexer.previous_end, lexer.start);
+    let (ty, end) = match lexer.short_number("i") {
+        Some((bits @ 1..=MAX_INTEGER_BITS, end)) => (FullType::Int(bits), end),
+        _ if lexer.at_word("ptr") => (FullType::Pointer(0), start + "ptr".len()),
+        _ if lexer.at_word("float") => (FullType::Real(32), start + "float".len()),
+        _ => return None,
+    };
+    lexer.seek(end);
+    if may_be_suffix(lexer) {
+        lexer.seek(previous_end);
+        return None;
+    }
+    Some(ty)
 }
 
 impl Module<'_> {
     /// Reads a type, for the analysis.
-    #[inline]
     pub(super) fn value_type(&self, lexer: &mut Lexer) -> Result<Type> {
-        let usual = match lexer.text() {
-            b"ptr" => Some(self.layout.plain_pointer),
-            b"i32" => Some(Type::Int(32)),
-            b"i64" => Some(Type::Int(64)),
-            b"i8" => Some(Type::Int(8)),
-            b"i1" => Some(Type::Int(1)),
-            _ => None,
-        };
-        match usual {
-            // Nothing that follows could be a suffix of the type.
-            Some(ty) if matches!(lexer.peek(), Some(b'%' | b'@' | b'[' | b',' | b'n' | b'-' | b'0'..=b'9')) => {
-                lexer.advance();
-                Ok(ty)
-            }
-            _ => self.any_value_type(lexer),
+        match usual_type(lexer) {
+            Some(FullType::Int(bits)) => Ok(Type::Int(bits)),
+            Some(ty) => Ok(self.coarse(&ty)),
+            None => self.rare_value_type(lexer),
         }
     }
 
     #[inline(never)]
-    fn any_value_type(&self, lexer: &mut Lexer) -> Result<Type> {
+    fn rare_value_type(&self, lexer: &mut Lexer) -> Result<Type> {
         // A name may stand for an integer type, and all that is in brackets is alike to the analysis.
-        let ty = if lexer.token == Token::Local { self.full_type(lexer)? } else { skim_type(lexer)? };
+        let ty = if lexer.is(Token::Local) { self.rare_full_type(lexer)? } else { skim_type(lexer)? };
         Ok(self.coarse(&ty))
     }
 
@@ -192,30 +219,32 @@ impl Module<'_> {
     }
 
     /// Reads a type, with its members.
-    #[inline]
     pub(super) fn full_type(&self, lexer: &mut Lexer) -> Result<FullType> {
-        if lexer.token == Token::Word {
-            return skim_type(lexer);
-        }
-        let start = lexer.span();
-        let too_deep = || ReadError::new(start, format!("this type contains itself, or nests over {MAX_NESTING} deep"));
+        usual_type(lexer).map_or_else(|| self.rare_full_type(lexer), Ok)
+    }
+
+    #[inline(never)]
+    fn rare_full_type(&self, lexer: &mut Lexer) -> Result<FullType> {
+        let first = lexer.clone();
+        let too_deep =
+            || ReadError::new(first.span(), format!("this type contains itself, or nests over {MAX_NESTING} deep"));
         self.nested_type(lexer, MAX_NESTING).map_err(|fault| fault.unwrap_or_else(too_deep))
     }
 
     /// Fails with no error if the type is more than `room` deep.
     fn nested_type(&self, lexer: &mut Lexer, room: u32) -> Result<FullType, Option<ReadError>> {
+        if let Some(ty) = usual_type(lexer) {
+            return Ok(ty);
+        }
         let mut inside = lexer.clone();
         // What a typed pointer points to is not read, since it may be the struct that holds the pointer.
         let skimmed = skim_type(lexer)?;
-        if inside.token == Token::Word || matches!(skimmed, FullType::Pointer(_)) {
+        if inside.is(Token::Word) || matches!(skimmed, FullType::Pointer(_)) {
             return Ok(skimmed);
         }
         let room = room.checked_sub(1).ok_or(None)?;
-        let ty = if inside.token == Token::Local {
-            self.named_type(&inside, room)?
-        } else {
-            self.compound(&mut inside, room)?
-        };
+        let ty =
+            if inside.is(Token::Local) { self.named_type(&inside, room)? } else { self.compound(&mut inside, room)? };
         Ok(if matches!(skimmed, FullType::Function(_)) { FullType::Function(Arc::new(ty)) } else { ty })
     }
 
@@ -271,12 +300,12 @@ impl Module<'_> {
         for (ty, offset) in fields {
             let field = self.extent(ty)?;
             let field_align = if packed { 1 } else { field.align };
-            *offset = end.checked_next_multiple_of(field_align)?;
+            *offset = aligned(end, field_align)?;
             end = offset.checked_add(field.stride()?.bytes)?;
             align = align.max(field_align);
             scalable |= field.scalable;
         }
-        let stored = end.checked_next_multiple_of(align)?;
+        let stored = aligned(end, align)?;
         Some(Extent { stored, align: if packed { 1 } else { align.max(self.layout.aggregate_align) }, scalable })
     }
 
@@ -297,7 +326,16 @@ impl Module<'_> {
             FullType::Pointer(space) => self.layout.pointer(space).align,
             _ => return None,
         };
-        Some(Extent { stored: self.bits(ty)?.div_ceil(8), align, scalable: false })
+        Some(Extent { stored: self.stored(ty)?, align, scalable: false })
+    }
+
+    /// The bytes that a store of `ty` writes, unless that depends on `vscale`.
+    #[inline]
+    pub(super) fn stored(&self, ty: &FullType) -> Option<u64> {
+        match ty {
+            FullType::Compound(compound) => compound.extent.filter(|it| !it.scalable).map(|extent| extent.stored),
+            _ => Some(self.bits(ty)?.div_ceil(8)),
+        }
     }
 
     /// The distance between two elements of an array of `ty`.

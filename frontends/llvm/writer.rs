@@ -231,7 +231,7 @@ impl Writer<'_, '_> {
         match self.body.attachment(value, kind) {
             Ok(Some(_)) => {
                 let mut lexer = self.body.operand_lexer(value);
-                while lexer.token != Token::End && lexer.take() != kind.as_bytes() {}
+                while !lexer.is(Token::End) && lexer.take() != kind.as_bytes() {}
                 let is_numbered = lexer.text().get(1).is_some_and(u8::is_ascii_digit);
                 if is_numbered { format!(", {kind} {}", String::from_utf8_lossy(lexer.text())) } else { String::new() }
             }

@@ -1,6 +1,9 @@
 //! Walks formulas without unfolding them into trees.
 
-use rustc_hash::FxHashSet;
+use std::ops::Deref;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::engine::formula::{Formula, Formulas};
 
@@ -9,24 +12,54 @@ const LONGEST_REPEATED: u32 = 40;
 /// Any subformula gets a name if it has more nodes than this, which bounds the depth of printing.
 const LONGEST_INLINE: u32 = 600;
 
-/// The nodes under `roots`, each once, operands before their users.
-pub fn nodes_under(formulas: &Formulas, roots: impl IntoIterator<Item = Formula>) -> Vec<Formula> {
-    // Most formulas have fewer nodes.
-    const USUAL: usize = 14;
-    let (mut pending, mut order) = (Vec::with_capacity(USUAL), Vec::with_capacity(USUAL));
-    let mut seen = FxHashSet::with_capacity_and_hasher(USUAL, Default::default());
+/// Up to this many nodes, a search is quicker than a table. Most formulas have fewer.
+pub(super) const FEW: usize = 16;
+
+/// Some nodes, each once, operands before their users.
+#[derive(Default)]
+pub struct Nodes {
+    order: SmallVec<[Formula; FEW]>,
+    /// The positions of all but the first few.
+    later: FxHashMap<Formula, usize>,
+}
+
+impl Nodes {
+    /// Where `formula` is among them.
+    pub fn position(&self, formula: Formula) -> Option<usize> {
+        self.order.iter().take(FEW).position(|&node| node == formula).or_else(|| self.later.get(&formula).copied())
+    }
+
+    fn push(&mut self, formula: Formula) {
+        if self.order.len() >= FEW {
+            self.later.insert(formula, self.order.len());
+        }
+        self.order.push(formula);
+    }
+}
+
+impl Deref for Nodes {
+    type Target = [Formula];
+
+    fn deref(&self) -> &[Formula] {
+        &self.order
+    }
+}
+
+/// The nodes under `roots`.
+pub fn nodes_under(formulas: &Formulas, roots: impl IntoIterator<Item = Formula>) -> Nodes {
+    let (mut nodes, mut pending) = (Nodes::default(), SmallVec::<[_; FEW]>::new());
     for root in roots {
         pending.push((root, false));
         while let Some((formula, is_expanded)) = pending.pop() {
             if is_expanded {
-                order.push(formula);
-            } else if seen.insert(formula) {
+                nodes.push(formula);
+            } else if nodes.position(formula).is_none() {
                 pending.push((formula, true));
-                pending.extend(formulas[formula].operands.iter().rev().map(|&operand| (operand, false)));
+                formulas[formula].operands.iter().rev().for_each(|&operand| pending.push((operand, false)));
             }
         }
     }
-    order
+    nodes
 }
 
 /// At least the number of nodes of any formula of `order`, unfolded into a tree.
@@ -49,7 +82,7 @@ impl Sharing {
         if order.len() <= 4 || tree_size_bound(formulas, order) <= LONGEST_REPEATED {
             return Sharing { named };
         }
-        let mut facts = rustc_hash::FxHashMap::<Formula, (u32, u32)>::default();
+        let mut facts = FxHashMap::<Formula, (u32, u32)>::default();
         for operand in order.iter().flat_map(|&formula| &formulas[formula].operands) {
             facts.entry(*operand).or_default().0 += 1;
         }

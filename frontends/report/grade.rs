@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::dag::nodes_under;
+use super::dag::{Nodes, nodes_under};
 use crate::engine::answer::Counts;
 use crate::engine::formula::{Formula, Formulas, Shape};
 use crate::engine::int::{Int, mask};
@@ -59,10 +59,9 @@ pub fn is_useful(max: Int) -> bool {
 }
 
 /// Whether the last of `nodes` is a useful bound on at least one in thirteen small inputs.
-fn follows_its_inputs(formulas: &Formulas, nodes: &[Formula]) -> bool {
+fn follows_its_inputs(formulas: &Formulas, nodes: &Nodes) -> bool {
     let mut useful = 0;
-    let positions: rustc_hash::FxHashMap<Formula, usize> = nodes.iter().copied().zip(0..).collect();
-    let places_of = |&formula: &Formula| formulas[formula].operands.iter().map(|operand| positions[operand]).collect();
+    let places_of = |&formula: &Formula| formulas[formula].operands.iter().flat_map(|&it| nodes.position(it)).collect();
     let places: Vec<SmallVec<[usize; 4]>> = nodes.iter().map(places_of).collect();
     let (mut values, mut operands) = (Vec::<Int>::with_capacity(nodes.len()), Vec::<Int>::new());
     for trial in 1..=512u32 {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::dag::{Sharing, nodes_under};
+use super::dag::{FEW, Nodes, Sharing, nodes_under};
 use super::stand_in::stand_in;
 use crate::engine::answer::{Condition, NoWrap};
 use crate::engine::formula::{Formula, Formulas, Shape};
@@ -51,6 +52,11 @@ pub fn spelling(operator: Operator) -> &'static str {
     }
 }
 
+/// Room for a number, which is written several times as fast as by `write!`.
+fn digits() -> itoa::Buffer {
+    itoa::Buffer::new()
+}
+
 fn is_prefix(operator: Operator) -> bool {
     use Operator::*;
     matches!(operator, Select | Ctlz | Cttz | Ctpop | Log | Pow)
@@ -72,7 +78,9 @@ pub struct Notation<'n, 'a> {
     function: &'n Function<'a>,
     flow: &'n Flow,
     formulas: &'n Formulas,
-    traits: FxHashMap<Formula, Traits>,
+    nodes: Nodes,
+    /// One for each of `nodes`.
+    traits: SmallVec<[Traits; FEW]>,
     sharing: Sharing,
     numbers: FxHashMap<Formula, usize>,
     /// Those of `numbers` whose text depends on the viewpoint.
@@ -90,55 +98,71 @@ impl<'n, 'a> Notation<'n, 'a> {
         formulas: &'n Formulas,
         roots: impl IntoIterator<Item = Formula>,
     ) -> Self {
-        Notation::of_nodes(function, flow, formulas, &nodes_under(formulas, roots))
-    }
-
-    /// The same, given all the nodes under the roots, operands first.
-    pub fn of_nodes(function: &'n Function<'a>, flow: &'n Flow, formulas: &'n Formulas, order: &[Formula]) -> Self {
-        let mut traits = FxHashMap::<Formula, Traits>::with_capacity_and_hasher(order.len(), Default::default());
-        for &formula in order {
-            let node = &formulas[formula];
-            let any =
-                |skip, test: fn(&Traits) -> bool| node.operands.iter().skip(skip).any(|operand| test(&traits[operand]));
-            let (is_typed, is_foreign) = (any(0, |it| it.is_typed), any(0, |it| it.is_foreign));
-            let own = match node.shape {
-                Shape::Constant(value) => Traits { is_typed: value.width() == 1, ..Traits::default() },
-                Shape::VScale => Traits::default(),
-                Shape::Value(value) | Shape::First(value, _) => {
-                    let definition = function.definition(value);
-                    let is_vague =
-                        matches!(definition.op, Op::Undef | Op::Poison) && function.block_of(value).is_none();
-                    let is_named =
-                        function.block_of(value).is_some() || matches!(definition.op, Op::Argument | Op::Global(_));
-                    let is_foreign = function.variable_of(value).is_some() || !(is_named || is_vague);
-                    Traits { is_typed: !is_vague, has_base: matches!(definition.ty, Type::Pointer { .. }), is_foreign }
-                }
-                Shape::Recurrence(_) => Traits { is_typed, has_base: traits[&node.operands[0]].has_base, is_foreign },
-                Shape::Apply(operator) => Traits {
-                    is_typed: match operator {
-                        Operator::Extend(_) | Operator::Trunc => true,
-                        Operator::Select => any(1, |it| it.is_typed),
-                        _ => is_typed || operator.compares(),
-                    },
-                    has_base: matches!(operator, Operator::Add | Operator::Min(_) | Operator::Max(_))
-                        && any(0, |it| it.has_base),
-                    is_foreign,
-                },
-            };
-            traits.insert(formula, own);
-        }
-        let (sharing, numbers) = (Sharing::new(formulas, order), FxHashMap::default());
-        Notation {
+        let nodes = nodes_under(formulas, roots);
+        let mut notation = Notation {
             function,
             flow,
             formulas,
-            traits,
-            sharing,
-            numbers,
+            sharing: Sharing::new(formulas, &nodes),
+            nodes,
+            traits: SmallVec::new(),
+            numbers: FxHashMap::default(),
             foreign_numbers: Vec::new(),
             viewpoint: None,
             definitions: Vec::new(),
+        };
+        for position in 0..notation.nodes.len() {
+            notation.traits.push(notation.find_traits(notation.nodes[position]));
         }
+        notation
+    }
+
+    /// The traits of a node, from those of its operands.
+    fn find_traits(&self, formula: Formula) -> Traits {
+        let (function, node) = (self.function, &self.formulas[formula]);
+        let of_any = |operands: &[Formula]| {
+            operands.iter().map(|&operand| self.traits(operand)).fold(Traits::default(), |any, next| Traits {
+                is_typed: any.is_typed | next.is_typed,
+                has_base: any.has_base | next.has_base,
+                is_foreign: any.is_foreign | next.is_foreign,
+            })
+        };
+        let any = of_any(&node.operands);
+        match node.shape {
+            Shape::Constant(value) => Traits { is_typed: value.width() == 1, ..Traits::default() },
+            Shape::VScale => Traits::default(),
+            Shape::Value(value) | Shape::First(value, _) => {
+                let (definition, is_instruction) = (function.definition(value), function.block_of(value).is_some());
+                let is_vague = matches!(definition.op, Op::Undef | Op::Poison) && !is_instruction;
+                let is_named = is_instruction || matches!(definition.op, Op::Argument | Op::Global(_));
+                let is_foreign = function.variable_of(value).is_some() || !(is_named || is_vague);
+                Traits { is_typed: !is_vague, has_base: matches!(definition.ty, Type::Pointer { .. }), is_foreign }
+            }
+            Shape::Recurrence(_) => Traits { has_base: self.traits(node.operands[0]).has_base, ..any },
+            Shape::Apply(operator) => Traits {
+                is_typed: match operator {
+                    Operator::Extend(_) | Operator::Trunc => true,
+                    Operator::Select => of_any(&node.operands[1..]).is_typed,
+                    _ => any.is_typed || operator.compares(),
+                },
+                has_base: matches!(operator, Operator::Add | Operator::Min(_) | Operator::Max(_)) && any.has_base,
+                ..any
+            },
+        }
+    }
+
+    /// The nodes under the roots, operands first.
+    pub(super) fn nodes(&self) -> &[Formula] {
+        &self.nodes
+    }
+
+    /// Where `formula` is among [`Notation::nodes`].
+    pub(super) fn position(&self, formula: Formula) -> usize {
+        self.nodes.position(formula).expect("the formula is under a root")
+    }
+
+    fn traits(&self, formula: Formula) -> Traits {
+        self.traits[self.position(formula)]
     }
 
     /// From now on, only names of the IR are used, as they stand just before the instruction `viewpoint`.
@@ -152,12 +176,12 @@ impl<'n, 'a> Notation<'n, 'a> {
     /// Whether `formula` can be written from the current viewpoint.
     pub fn can_write(&self, formula: Formula) -> bool {
         let has_name = |&node: &Formula| match self.formulas[node].shape {
-            Shape::Value(value) if self.traits[&node].is_foreign => self.stand_in(value).is_some(),
-            Shape::First(..) => !self.traits[&node].is_foreign,
+            Shape::Value(value) if self.traits(node).is_foreign => self.stand_in(value).is_some(),
+            Shape::First(..) => !self.traits(node).is_foreign,
             _ => true,
         };
         self.viewpoint.is_none()
-            || !self.traits[&formula].is_foreign
+            || !self.traits(formula).is_foreign
             || nodes_under(self.formulas, [formula]).iter().all(has_name)
     }
 
@@ -180,8 +204,8 @@ impl<'n, 'a> Notation<'n, 'a> {
     /// A count, with its type in front unless something in it shows that.
     pub fn count(&mut self, formula: Formula) -> String {
         let mut text = String::with_capacity(64);
-        if !self.traits[&formula].is_typed || self.formulas.constant(formula).is_some() {
-            _ = write!(text, "i{} ", self.formulas[formula].width);
+        if !self.traits(formula).is_typed || self.formulas.constant(formula).is_some() {
+            text.extend(["i", digits().format(self.formulas[formula].width), " "]);
         }
         self.define_names(formula);
         self.node(&mut text, formula, false, NoWrap::default());
@@ -220,7 +244,7 @@ impl<'n, 'a> Notation<'n, 'a> {
                 self.node(&mut text, formula, false, NoWrap::default());
                 self.definitions.push(text);
                 self.numbers.insert(formula, self.definitions.len());
-                self.foreign_numbers.extend(self.traits[&formula].is_foreign.then_some(formula));
+                self.foreign_numbers.extend(self.traits(formula).is_foreign.then_some(formula));
             } else {
                 pending.extend(self.sharing.is_named(formula).then_some((formula, true)));
                 pending.extend(formulas[formula].operands.iter().rev().map(|&operand| (operand, false)));
@@ -253,7 +277,7 @@ impl<'n, 'a> Notation<'n, 'a> {
         match node.shape {
             Shape::Constant(value) if as_pointer && value.is_zero() => out.push_str("null"),
             Shape::Constant(value) if value.width() == 1 => _ = write!(out, "{}", !value.is_zero()),
-            Shape::Constant(value) => _ = write!(out, "{}", value.signed()),
+            Shape::Constant(value) => out.push_str(digits().format(value.signed())),
             Shape::VScale => out.push_str("vscale"),
             Shape::Value(value) => {
                 let name = self.stand_in(value).map_or_else(|| self.function.value_name(value), Cow::Owned);
@@ -272,14 +296,14 @@ impl<'n, 'a> Notation<'n, 'a> {
                 _ = write!(out, "<{}>", self.loop_name(l));
             }
             Shape::Apply(cast @ (Operator::Extend(_) | Operator::Trunc)) => {
-                _ = write!(out, "({} i{} ", spelling(cast), self.formulas[node.operands[0]].width);
+                out.extend(["(", spelling(cast), " i", digits().format(self.formulas[node.operands[0]].width), " "]);
                 self.operand(out, node.operands[0], false);
-                _ = write!(out, " to i{})", node.width);
+                out.extend([" to i", digits().format(node.width), ")"]);
             }
             Shape::Apply(operator) => {
-                let base = node.operands.iter().position(|operand| self.traits[operand].has_base);
+                let base = node.operands.iter().position(|&operand| as_pointer && self.traits(operand).has_base);
                 out.push('(');
-                if operator.compares() && !node.operands.iter().any(|operand| self.traits[operand].is_typed) {
+                if operator.compares() && !node.operands.iter().any(|&operand| self.traits(operand).is_typed) {
                     _ = write!(out, "i{} ", self.formulas[node.operands[0]].width);
                 }
                 for (position, &operand) in node.operands.iter().enumerate() {

@@ -53,7 +53,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             let mut reading =
                 Reading { findings, variables, answers, within, default_sign, guards, ceilings, expressions, legend };
             let mut names = 0;
-            for &formula in &order {
+            for &formula in order.iter() {
                 let mut expression = reading.expression(formula, &answers.formulas[formula]);
                 if sharing.is_named(formula) {
                     names += 1;

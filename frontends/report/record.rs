@@ -3,10 +3,8 @@
 //!
 //! Integers that may be wider than 32 bits are decimal strings, so that a JavaScript reader keeps them whole.
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::dag::nodes_under;
 use super::notation::{Notation, spelling};
 use super::{Findings, Grade, formulas_of};
 use crate::engine::answer::{self, Detail, LoopAnswer, NoWrap, ValueAnswer};
@@ -193,7 +191,8 @@ pub struct ValueRecord {
 
 /// An integer in decimal, read under `sign`.
 pub fn decimal(value: Int, sign: Sign) -> String {
-    if sign == Sign::Signed { value.signed().to_string() } else { value.unsigned().to_string() }
+    let mut digits = itoa::Buffer::new();
+    if sign == Sign::Signed { digits.format(value.signed()) } else { digits.format(value.unsigned()) }.into()
 }
 
 pub(super) fn json_lines(findings: &Findings) -> Vec<u8> {
@@ -246,15 +245,16 @@ fn filled(mut record: LoopRecord, findings: &Findings, l: Loop) -> LoopRecord {
     let (function, flow) = (findings.subject.function, findings.subject.flow);
     let (answers, is_assumed) = findings.best(l);
     let (answer, formulas) = (&answers.loops[l.index()], &answers.formulas);
-    let order = match findings.detail {
-        Detail::Counts => nodes_under(formulas, answer.counts.exact.into_iter().chain(answer.counts.symbolic_max)),
+    let notation = match findings.detail {
+        Detail::Counts => {
+            Notation::new(function, flow, formulas, answer.counts.exact.into_iter().chain(answer.counts.symbolic_max))
+        }
         _ => {
             let values = findings.values(l).flat_map(|value| [Some(value.formula), value.exit]).flatten();
-            nodes_under(formulas, formulas_of(answer).chain(values))
+            Notation::new(function, flow, formulas, formulas_of(answer).chain(values))
         }
     };
-    let notation = Notation::of_nodes(function, flow, formulas, &order);
-    let mut writer = Writer { findings, notation, positions: order.iter().copied().zip(0..).collect() };
+    let mut writer = Writer { findings, notation };
 
     record.grade = findings.grade(l);
     record.counts = writer.counts(&answer.counts);
@@ -269,7 +269,7 @@ fn filled(mut record: LoopRecord, findings: &Findings, l: Loop) -> LoopRecord {
     record.details = (findings.detail >= Detail::Loops).then(|| writer.details(answer));
     record.values =
         (findings.detail == Detail::Values).then(|| findings.values(l).map(|value| writer.value(value)).collect());
-    record.nodes = order.iter().map(|&formula| writer.node(&formulas[formula])).collect();
+    record.nodes = writer.notation.nodes().iter().map(|&formula| writer.node(&formulas[formula])).collect();
     record.shared = writer.notation.definitions;
     record
 }
@@ -277,12 +277,11 @@ fn filled(mut record: LoopRecord, findings: &Findings, l: Loop) -> LoopRecord {
 struct Writer<'w, 'a> {
     findings: &'w Findings<'w, 'a>,
     notation: Notation<'w, 'a>,
-    positions: FxHashMap<formula::Formula, usize>,
 }
 
 impl Writer<'_, '_> {
     fn count(&mut self, formula: formula::Formula) -> Formula {
-        Formula { text: self.notation.count(formula), node: self.positions[&formula] }
+        Formula { text: self.notation.count(formula), node: self.notation.position(formula) }
     }
 
     fn counts(&mut self, counts: &answer::Counts) -> Counts {
@@ -332,7 +331,7 @@ impl Writer<'_, '_> {
         let ty = self.findings.subject.function.definition(value).ty;
         let mut formula = |formula, no_wrap| Formula {
             text: self.notation.value(formula, ty, no_wrap),
-            node: self.positions[&formula],
+            node: self.notation.position(formula),
         };
         let (formula, exit) =
             (formula(answer.formula, no_wrap), answer.exit.map(|exit| formula(exit, NoWrap::default())));
@@ -366,7 +365,7 @@ impl Writer<'_, '_> {
             value,
             name,
             header,
-            operands: node.operands.iter().map(|operand| self.positions[operand]).collect(),
+            operands: node.operands.iter().map(|&operand| self.notation.position(operand)).collect(),
         }
     }
 }

@@ -14,7 +14,7 @@ fn every_construct_decodes() {
 fn respaced(text: &str, gap: &str) -> String {
     let module = Module::parse(text.as_bytes()).unwrap();
     let (mut lexer, mut out) = (module.lexer(0..text.len()), String::new());
-    while lexer.token != Token::End {
+    while !lexer.is(Token::End) {
         out.push_str(if lexer.start > lexer.previous_end { gap } else { "" });
         out.push_str(str::from_utf8(lexer.take()).unwrap());
     }
