@@ -1,20 +1,25 @@
 //! Spreads files, and the chunks of each file, over threads.
 //!
 //! Threads take the earliest work there is, and stay within a window of what has been delivered. So memory does not
-//! grow with the batch, even when the reader of the output is slow.
+//! grow with the batch, even when the reader of the output is slow. Whichever thread finds the next result ready
+//! delivers it, so none is woken just for that.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::{Batch, Deliver, Desk, Event, Events, Job, Open, join, spawn};
+use super::desk::{Desk, Events, Open};
+use super::{Batch, Event, Job, STACK_BYTES, spawn};
 use crate::input::Input;
 
 /// How far threads may run ahead of delivery, for each thread: in files, and in the chunks of one file.
-const WINDOW: usize = 32;
+const WINDOW: usize = 64;
 
 /// A file and one of its chunks.
 type Position = (usize, usize);
+
+/// Takes the events of one chunk, with its file and the share of that file that is then done.
+pub(super) type Deliver<'d, J> = &'d mut (dyn FnMut(usize, f64, Events<J>) -> io::Result<()> + Send);
 
 struct Board<J: Job> {
     next_file: usize,
@@ -23,6 +28,8 @@ struct Board<J: Job> {
     /// Results that wait for their turn, each with the number of chunks in its file.
     finished: BTreeMap<Position, (usize, Events<J>)>,
     next_to_deliver: Position,
+    /// The threads that wait for work.
+    idle: usize,
     is_over: bool,
 }
 
@@ -36,7 +43,7 @@ impl<J: Job> Board<J> {
         let (due_file, due_chunk) = self.next_to_deliver;
         let mut open = self.open.iter_mut();
         if let Some((&file, (open, next))) =
-            open.find(|(file, (_, next))| *next < window + if **file == due_file { due_chunk } else { 0 })
+            open.find(|(file, (_, next))| *next < window.saturating_add(if **file == due_file { due_chunk } else { 0 }))
         {
             let task = Task::Chunk((file, *next), open.clone());
             *next += 1;
@@ -46,108 +53,118 @@ impl<J: Job> Board<J> {
             return Some(task);
         }
         // A file that is open and held back is large, and more like it would fill the memory.
-        let file = Some(self.next_file).filter(|&file| file < files.min(due_file + window) && self.open.len() < 2)?;
+        let file = Some(self.next_file)
+            .filter(|&file| file < files.min(due_file.saturating_add(window)) && self.open.len() < 2)?;
         self.next_file += 1;
         Some(Task::Open(file))
     }
 }
 
-struct Pool<J: Job> {
+struct Pool<'d, J: Job> {
+    inputs: &'d [Input],
+    window: usize,
     board: Mutex<Board<J>>,
-    has_work: Condvar,
-    has_result: Condvar,
+    has_changed: Condvar,
+    deliver: Mutex<Deliver<'d, J>>,
 }
 
-/// Returns, for each of [`Batch::functions`], whether it was met.
-pub(super) fn run<J: Job>(
+/// Works on this thread and `jobs - 1` others. Returns, for each of [`Batch::functions`], whether it was met.
+pub(super) fn run<'d, J: Job>(
     batch: &Batch,
     jobs: usize,
-    inputs: &[Input],
+    inputs: &'d [Input],
     job: &J,
-    deliver: &mut Deliver<J>,
+    deliver: Deliver<'d, J>,
 ) -> io::Result<Vec<bool>> {
     let board = Board {
         next_file: 0,
         open: BTreeMap::new(),
         finished: BTreeMap::new(),
         next_to_deliver: (0, 0),
+        idle: 0,
         is_over: false,
     };
-    let pool = Pool { board: Mutex::new(board), has_work: Condvar::new(), has_result: Condvar::new() };
+    let (board, deliver) = (Mutex::new(board), Mutex::new(deliver));
+    let pool = Pool { inputs, window: WINDOW.saturating_mul(jobs), board, has_changed: Condvar::new(), deliver };
     std::thread::scope(|scope| {
-        let closing = Closing(&pool);
-        let work = || pool.work(Desk::new(batch, job), inputs, WINDOW * jobs);
+        let work = || pool.work(Desk::new(batch, job));
         // Where the system refuses more threads, those that have started do all the work.
-        let mut threads = vec![spawn(scope, work)?];
-        threads.extend((1..jobs).map_while(|_| spawn(scope, work).ok()));
-        pool.deliver_all(inputs.len(), deliver)?;
-        drop(closing);
-        let either = |a: Vec<bool>, b: Vec<bool>| a.iter().zip(b).map(|(a, b)| a | b).collect();
-        Ok(threads.into_iter().map(join).reduce(either).unwrap_or_default())
+        let others: Vec<_> = (1..jobs).map_while(|_| spawn(scope, work).ok()).collect();
+        let own = stacker::grow(STACK_BYTES, work);
+        others.into_iter().try_fold(own?, |met, thread| {
+            let more = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok(met.iter().zip(more).map(|(a, b)| a | b).collect())
+        })
     })
 }
 
 /// Releases every thread when dropped, so that none waits for one that has failed.
-struct Closing<'p, J: Job>(&'p Pool<J>);
+struct Closing<'p, 'd, J: Job>(&'p Pool<'d, J>);
 
-impl<J: Job> Drop for Closing<'_, J> {
+impl<J: Job> Drop for Closing<'_, '_, J> {
     fn drop(&mut self) {
-        self.0.lock().is_over = true;
-        self.0.has_work.notify_all();
-        self.0.has_result.notify_all();
+        self.0.change(|board| board.is_over = true);
     }
 }
 
-impl<J: Job> Pool<J> {
+impl<J: Job> Pool<'_, J> {
     fn lock(&self) -> MutexGuard<'_, Board<J>> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Waits until `take` finds something on the board, or the run is over.
-    fn wait_for<T>(&self, signal: &Condvar, mut take: impl FnMut(&mut Board<J>) -> Option<T>) -> Option<T> {
+    /// Makes a change that idle threads must see.
+    fn change(&self, change: impl FnOnce(&mut Board<J>)) {
         let mut board = self.lock();
-        while !board.is_over {
-            match take(&mut board) {
-                Some(taken) => return Some(taken),
-                None => board = signal.wait(board).unwrap_or_else(PoisonError::into_inner),
+        change(&mut board);
+        if board.idle > 0 {
+            self.has_changed.notify_all();
+        }
+    }
+
+    /// Waits for a task, unless the run is over.
+    fn next_task(&self) -> Option<Task<J>> {
+        let mut board = self.lock();
+        while !board.is_over && board.next_to_deliver.0 < self.inputs.len() {
+            if let Some(task) = board.take(self.inputs.len(), self.window) {
+                return Some(task);
             }
+            board.idle += 1;
+            board = self.has_changed.wait(board).unwrap_or_else(PoisonError::into_inner);
+            board.idle -= 1;
         }
         None
     }
 
-    fn work(&self, mut desk: Desk<J>, inputs: &[Input], window: usize) -> Vec<bool> {
+    fn work(&self, mut desk: Desk<J>) -> io::Result<Vec<bool>> {
         let _closing = Closing(self);
-        while let Some(task) = self.wait_for(&self.has_work, |board| board.take(inputs.len(), window)) {
+        while let Some(task) = self.next_task() {
             let (position, result) = match task {
                 Task::Chunk(position, open) => (position, (open.chunks.len(), desk.chunk(&open, position.1))),
-                Task::Open(file) => match desk.open(&inputs[file]) {
+                Task::Open(file) => match desk.open(&self.inputs[file]) {
                     Err(fault) => ((file, 0), (1, vec![Event::Message(fault)])),
                     Ok(open) => {
-                        self.lock().open.insert(file, (Arc::new(open), 0));
-                        self.has_work.notify_all();
+                        self.change(|board| drop(board.open.insert(file, (Arc::new(open), 0))));
                         continue;
                     }
                 },
             };
-            let mut board = self.lock();
-            board.finished.insert(position, result);
-            if position == board.next_to_deliver {
-                self.has_result.notify_one();
-            }
+            self.lock().finished.insert(position, result);
+            self.deliver_due()?;
         }
-        desk.met
+        Ok(desk.met)
     }
 
-    fn deliver_all(&self, files: usize, deliver: &mut Deliver<J>) -> io::Result<()> {
-        let mut due = (0, 0);
-        while due.0 < files
-            && let Some((chunks, events)) = self.wait_for(&self.has_result, |board| board.finished.remove(&due))
-        {
-            let (file, done) = (due.0, due.1 + 1);
-            deliver(file, done as f64 / chunks as f64, events)?;
-            due = if done == chunks { (file + 1, 0) } else { (file, done) };
-            self.lock().next_to_deliver = due;
-            self.has_work.notify_all();
+    /// Takes the result whose turn has come. No other has its turn until this one is delivered.
+    fn take_due(&self) -> Option<(Position, (usize, Events<J>))> {
+        let board = &mut *self.lock();
+        board.finished.remove_entry(&board.next_to_deliver)
+    }
+
+    fn deliver_due(&self) -> io::Result<()> {
+        while let Some(((file, chunk), (chunks, events))) = self.take_due() {
+            let done = chunk + 1;
+            self.deliver.lock().unwrap_or_else(PoisonError::into_inner)(file, done as f64 / chunks as f64, events)?;
+            self.change(|board| board.next_to_deliver = if done == chunks { (file + 1, 0) } else { (file, done) });
         }
         Ok(())
     }
