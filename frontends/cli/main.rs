@@ -1,5 +1,6 @@
 //! The `backedge` command.
 
+mod allocator;
 mod analyze;
 mod arguments;
 mod check;
@@ -24,7 +25,7 @@ use backedge::diagnostic::Diagnostic;
 use clap::{Parser, Subcommand};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Counts the loops of LLVM IR, by rules that you can read and change.
 #[derive(Parser)]
