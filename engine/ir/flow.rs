@@ -26,6 +26,8 @@ struct Natural {
     size: u32,
     /// How many of the header's predecessors are outside. They come first, and the latches follow in preorder.
     entries: u32,
+    /// The first and the last of the latches.
+    outer_latches: [Block; 2],
     has_irreducible_cycle: bool,
 }
 
@@ -191,10 +193,11 @@ impl Flow {
     }
 
     /// Whether `block` dominates every latch, so that it has run in every round that takes a backedge.
+    #[inline]
     pub fn runs_every_round(&self, l: Loop, block: Block) -> bool {
         // What a block dominates is one run of the preorder.
-        let latches = self.latches(l);
-        self.dominates(block, latches[0]) && self.dominates(block, latches[latches.len() - 1])
+        let [first, last] = self.loops[l.index()].outer_latches;
+        self.dominates(block, first) & self.dominates(block, last)
     }
 
     /// One entry of each cycle that has several, and so is not a loop.
@@ -214,6 +217,7 @@ impl Natural {
         place.position.wrapping_sub(self.start) < self.size
     }
 
+    #[inline]
     fn latches<'d>(&self, dominators: &'d Dominators) -> &'d [Block] {
         &dominators.predecessors[self.header.index()][self.entries as usize..]
     }
@@ -237,7 +241,7 @@ fn find_headers(dominators: &mut Dominators) -> (Vec<Natural>, Vec<Block>) {
         }
         if entries < sorted.len() {
             dominators.predecessors[header.index()].copy_from_slice(&sorted);
-            let entries = entries as u32;
+            let (entries, outer_latches) = (entries as u32, [sorted[entries], sorted[sorted.len() - 1]]);
             loops.push(Natural {
                 header,
                 parent: None,
@@ -245,6 +249,7 @@ fn find_headers(dominators: &mut Dominators) -> (Vec<Natural>, Vec<Block>) {
                 start: 0,
                 size: 1,
                 entries,
+                outer_latches,
                 has_irreducible_cycle: false,
             });
         }

@@ -125,7 +125,6 @@ impl<'f, 'a> Objects<'f, 'a> {
             && !self.escaped.get_or_init(|| self.find_escapes())[root.index()]
     }
 
-    /// Whether `root` is an object that no one else can reach unless this function hands it out.
     /// Whether an instruction that names `root` leaks it. Most objects that escape do so, and the function need not be
     /// decoded to see that.
     fn escapes_at_a_glance(&self, root: Value) -> bool {
@@ -145,6 +144,7 @@ impl<'f, 'a> Objects<'f, 'a> {
             })
     }
 
+    /// Whether `root` is an object that no one else can reach unless this function hands it out.
     fn is_local(&self, root: Value) -> bool {
         let definition = self.function.definition(root);
         matches!(definition.op, Op::Alloca(_)) || definition.flags.contains(Flags::NO_ALIAS)

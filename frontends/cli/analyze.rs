@@ -50,9 +50,9 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(self, started: Instant) -> Result<Outcome, Failure> {
         let rules = self.rules.load()?;
+        let inputs = self.input.inputs()?;
         let timings =
             self.timings.then(Timings::default).inspect(|timings| timings.add(Phase::StartUp, started.elapsed()));
-        let inputs = self.input.inputs()?;
         let without_loops = self.format == Format::Llvm && self.only.is_empty();
         let options = Options {
             batch: Batch { without_loops, verify: self.verify, timings, ..self.input.batch() },

@@ -60,6 +60,7 @@ impl<'a> Decoder<'a, '_> {
         Ok((result, if is_modelled { Op::Offset(self.body.arena.alloc_slice_copy(&scales)) } else { Op::Pure }))
     }
 
+    #[inline(never)]
     pub fn alloca(&mut self) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         while self.lexer.eat_word("inalloca") || self.lexer.eat_word("swifterror") {}
@@ -73,13 +74,16 @@ impl<'a> Decoder<'a, '_> {
         } else {
             self.push(self.number(1, Type::Int(32)), self.lexer.previous_end);
         }
-        let Trailer { align_log2, space, .. } = self.trailer()?;
+        let mut trailer = Trailer::default();
+        self.trailer(&mut trailer)?;
+        let Trailer { align_log2, space, .. } = trailer;
         let ty = module.layout.pointer_type(space);
         let non_null = space == 0 && !self.function.attributes.null_is_valid;
         let attributes = ValueAttributes { align_log2, non_null, ..Default::default() };
         Ok(self.promised(self.plain(ty, Op::Alloca(module.stride(&element)), Flags::empty()), &attributes, &[]))
     }
 
+    #[inline(never)]
     pub fn access(&mut self, is_load: bool) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         let (atomic, volatile) = (self.lexer.eat_word("atomic"), self.lexer.eat_word("volatile"));
@@ -97,7 +101,9 @@ impl<'a> Decoder<'a, '_> {
         while atomic && !matches!(self.lexer.token(), Token::End | Token::Symbol(b',')) {
             self.lexer.skip()?;
         }
-        let Trailer { tags, result, ranges, align_log2, invariant, .. } = self.trailer()?;
+        let mut trailer = Trailer::default();
+        self.trailer(&mut trailer)?;
+        let Trailer { tags, ref result, ranges, align_log2, invariant, .. } = trailer;
         let bytes = module.stored(&full);
         let access = self.body.arena.alloc(Access {
             bytes,
@@ -108,7 +114,7 @@ impl<'a> Decoder<'a, '_> {
             tags,
         });
         Ok(if is_load {
-            self.promised(self.plain(ty, Op::Load(access), Flags::empty()), &result, ranges)
+            self.promised(self.plain(ty, Op::Load(access), Flags::empty()), result, ranges)
         } else {
             self.plain(Type::Void, Op::Store(access), Flags::empty())
         })

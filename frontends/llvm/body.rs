@@ -20,6 +20,9 @@ use super::ssa::Dominance;
 use super::{ReadError, Result, Span};
 use crate::engine::ir::{AliasTags, Block, Definition, Flags, Function, Metadata, Op, Source, Type, Value};
 
+/// Most functions need fewer distinct numbers.
+const USUAL_NUMBERS: usize = 28;
+
 /// The text of a function, and what has been learnt from it.
 ///
 /// An instruction that turns out to be malformed is decoded as opaque. So ask [`Body::errors_so_far`] before trusting
@@ -59,6 +62,7 @@ impl<'t> Module<'t> {
         let outline = Outline::scan(self.text, place.body.clone(), signature, arena)?;
         let types = arena.alloc_slice_fill_copy(outline.items.len(), None);
         types.iter_mut().zip(&signature.parameters).for_each(|(ty, parameter)| *ty = Some(parameter.ty));
+        let numbers = ArenaMap::with_capacity_and_hasher_in(USUAL_NUMBERS, FxBuildHasher, arena);
         let layout = outline.layout;
         let body = &*arena.alloc(Body {
             module: self,
@@ -66,7 +70,7 @@ impl<'t> Module<'t> {
             signature,
             types: Cell::from_mut(types).as_slice_of_cells(),
             outline,
-            constants: RefCell::new(Constants { numbers: map(arena), spelled: map(arena), spans: map(arena) }),
+            constants: RefCell::new(Constants { numbers, spelled: map(arena), spans: map(arena) }),
             dominance: OnceCell::new(),
             edge_digests: OnceCell::new(),
             place,
@@ -189,7 +193,7 @@ impl<'a> Body<'a> {
     }
 
     /// The tokens of an instruction after its opcode.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand_lexer(&self, instruction: Value) -> Lexer<'a> {
         let item = self.outline.items[instruction.index()];
         // Without the indentation of the next line, the lexer finds the end at once.

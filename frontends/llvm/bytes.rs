@@ -51,18 +51,28 @@ pub(super) fn run_start(text: &[u8], mut end: usize, test: impl Fn(u8) -> bool) 
 #[inline(always)]
 pub(super) fn name_bits(bytes: &[u8; 16]) -> u16 {
     let (bytes, all) = (u8x16::from_array(*bytes), u8x16::splat);
-    let within = |bytes: u8x16, first: u8, last: u8| (bytes - all(first)).simd_le(all(last - first));
+    let within = |bytes: u8x16, first: u8, last: u8| {
+        // Shifted so that `first` is the least signed byte, since vectors have no unsigned order everywhere.
+        let shifted = (bytes + all(0x80 - first)).cast_signed();
+        shifted.simd_lt(all(0x81 + (last - first)).cast_signed()).cast_unsigned()
+    };
     let letters_and_digits = within(bytes | all(0x20), b'a', b'z') | within(bytes, b'0', b'9');
     let others = within(bytes, b'-', b'.') | bytes.simd_eq(all(b'_')) | bytes.simd_eq(all(b'$'));
     (letters_and_digits | others).to_bitmask() as u16
+}
+
+/// How many of the bytes belong to a name that starts with the first.
+#[inline(always)]
+pub(super) fn name_length(bytes: &[u8; 16]) -> usize {
+    u32::from(name_bits(bytes)).trailing_ones() as usize
 }
 
 /// The end of the name without quotes that starts at `at`. A short one is found without a loop, whose end a processor
 /// could not predict.
 #[inline(always)]
 pub(super) fn name_end(text: &[u8], at: usize) -> usize {
-    match text[at..].first_chunk().map(|bytes| name_bits(bytes).trailing_ones()) {
-        Some(length @ ..16) => at + length as usize,
+    match text[at..].first_chunk().map(name_length) {
+        Some(length @ ..16) => at + length,
         _ => long_name_end(text, at),
     }
 }
@@ -72,7 +82,7 @@ fn long_name_end(text: &[u8], at: usize) -> usize {
     let whole_chunks = text[at..].as_chunks().0.iter().take_while(|bytes| name_bits(bytes) == u16::MAX).count();
     let at = at + 16 * whole_chunks;
     match text[at..].first_chunk() {
-        Some(bytes) => at + name_bits(bytes).trailing_ones() as usize,
+        Some(bytes) => at + name_length(bytes),
         None => run_end(text, at, is_name_byte),
     }
 }
@@ -130,7 +140,14 @@ pub(super) fn sixteen(text: &[u8], at: usize) -> [u8; 16] {
     fn padded(short: &[u8]) -> [u8; 16] {
         std::array::from_fn(|at| short.get(at).copied().unwrap_or(0))
     }
-    text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]))
+    let spare;
+    *match text[at..].first_chunk() {
+        Some(bytes) => bytes,
+        None => {
+            spare = padded(&text[at..]);
+            &spare
+        }
+    }
 }
 
 /// The first position from `at` that is not a space. It suits long runs.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::attributes::{HIDDEN, MEMORY, READS, ValueAttributes};
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Trailer};
 use super::globals::{Signature, Symbol};
 use super::instruction::flag;
 use super::intrinsics;
@@ -23,6 +23,7 @@ struct Bundles {
 }
 
 impl<'a> Decoder<'a, '_> {
+    #[inline(never)]
     pub fn call(&mut self) -> Result<&'a Definition<'a>> {
         let module = self.body.module;
         let mut flags = flag(self.lexer.word()).unwrap_or_default() & Flags::FAST_MATH;
@@ -51,7 +52,8 @@ impl<'a> Decoder<'a, '_> {
                 self.target()?;
             }
         }
-        let trailer = self.trailer()?;
+        let mut trailer = Trailer::default();
+        self.trailer(&mut trailer)?;
 
         let callee = name.clone().map(|name| self.body.name_at(name));
         let known = callee.and_then(|name| intrinsics::describe(name, ty, &arguments));
@@ -138,11 +140,12 @@ impl<'a> Decoder<'a, '_> {
     }
 
     fn signature(&self, name: Option<Span>, callee: Option<&str>) -> Result<Option<&'a Signature>> {
+        let Some((name, callee)) = name.zip(callee) else { return Ok(None) };
         let module = self.body.module;
-        match name.zip(callee) {
+        match module.symbol(name) {
+            Ok(Symbol::Function(signature)) => Ok(Some(signature)),
             // An intrinsic need not be declared.
-            Some((_, callee)) if callee.starts_with("@llvm.") && !module.has_global(callee) => Ok(None),
-            Some((name, _)) if let Symbol::Function(signature) = module.symbol(name.clone())? => Ok(Some(signature)),
+            Err(error) if !callee.starts_with("@llvm.") || module.has_global(callee) => Err(error),
             _ => Ok(None),
         }
     }

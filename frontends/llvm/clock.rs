@@ -22,7 +22,7 @@ impl Clock {
         self.0.get().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn time<T>(&self, work: impl FnOnce() -> T) -> T {
         let running = self.0.get().map(|before| (before, Instant::now()));
         let result = work();

@@ -42,12 +42,13 @@ pub(super) struct Decoder<'a, 'f> {
 }
 
 impl<'a, 'f> Decoder<'a, 'f> {
-    #[inline]
+    #[inline(always)]
     pub fn new(body: &'f Body<'a>, function: &'f Function<'a>, value: Value) -> Self {
         let (lexer, operands) = (body.operand_lexer(value), SmallVec::new());
         Decoder { body, function, value, lexer, operands, type_span: 0..0, depth: 0, is_opaque: false, written: None }
     }
 
+    #[inline(always)]
     pub fn definition(&mut self) -> Result<&'a Definition<'a>> {
         if let Some(parameter) = self.body.signature.parameters.get(self.value.index()) {
             return Ok(self.promised(
@@ -144,13 +145,7 @@ impl<'a, 'f> Decoder<'a, 'f> {
     }
 
     /// Reads to the end of the instruction.
-    #[inline]
-    pub fn trailer(&mut self) -> Result<Trailer<'a>> {
-        let mut trailer = Trailer::default();
-        self.fill_trailer(&mut trailer).map(|()| trailer)
-    }
-
-    fn fill_trailer(&mut self, trailer: &mut Trailer<'a>) -> Result<()> {
+    pub fn trailer(&mut self, trailer: &mut Trailer<'a>) -> Result<()> {
         while self.lexer.eat(b',') {
             if self.lexer.is(Token::Metadata) {
                 self.attachment(trailer)?;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::attributes::ValueAttributes;
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Trailer};
 use super::lexer::Token;
 use super::opcode::Opcode;
 use super::ssa::describe;
@@ -53,12 +53,13 @@ impl<'a> Decoder<'a, '_> {
             Opcode::Alloca => self.alloca()?,
             opcode => {
                 let flags = self.flags(opcode)?;
-                let (ty, op) = self.operation(opcode)?;
+                let definition = self.operation(opcode)?;
                 if !self.lexer.is(Token::End) {
-                    self.trailer()?;
+                    self.trailer(&mut Trailer::default())?;
                 }
                 let is_checked_return = matches!(opcode, Opcode::Ret) && self.body.signature.result.attributes.no_undef;
-                self.plain(ty, op, if is_checked_return { Flags::NO_UNDEF } else { flags })
+                definition.flags = if is_checked_return { Flags::NO_UNDEF } else { flags };
+                definition
             }
         };
         Ok(if self.is_opaque { self.plain(definition.ty, Op::Opaque, Flags::empty()) } else { definition })
@@ -84,9 +85,9 @@ impl<'a> Decoder<'a, '_> {
             return Ok(self.plain(ty, Op::Pure, Flags::empty()));
         }
         self.lexer.expect(b'(')?;
-        let (ty, op) = self.operation(opcode)?;
-        self.lexer.expect(b')')?;
-        Ok(self.plain(ty, op, flags))
+        let definition = self.operation(opcode)?;
+        definition.flags = flags;
+        self.lexer.expect(b')').map(|()| &*definition)
     }
 
     #[inline(always)]
@@ -126,10 +127,10 @@ impl<'a> Decoder<'a, '_> {
         next.is(Token::Word) && !starts_type(&next)
     }
 
-    #[inline]
-    fn operation(&mut self, opcode: Opcode) -> Result<(Type, Op<'a>)> {
+    /// Reads the operands. The result has no flags yet.
+    fn operation(&mut self, opcode: Opcode) -> Result<&'a mut Definition<'a>> {
         let module = self.body.module;
-        Ok(match opcode {
+        let (ty, op) = match opcode {
             Opcode::Binary(binary) => match self.pair()? {
                 ty @ Type::Int(_) => (ty, Op::Binary(binary)),
                 Type::Other => (Type::Other, Op::Pure),
@@ -184,7 +185,8 @@ impl<'a> Decoder<'a, '_> {
                 let ty = self.unmodelled_type(opcode)?;
                 self.named_locals().map(|()| (ty, Op::Opaque))?
             }
-        })
+        };
+        Ok(self.plain(ty, op, Flags::empty()))
     }
 
     /// Reads two operands of one type.
@@ -210,6 +212,7 @@ impl<'a> Decoder<'a, '_> {
         has_more
     }
 
+    #[inline(never)]
     fn operand_list(&mut self) -> Result<SmallVec<[Type; 3]>> {
         let mut types = SmallVec::new();
         while types.is_empty() || self.has_more() {
@@ -277,6 +280,7 @@ impl<'a> Decoder<'a, '_> {
         !entries.windows(2).any(differ)
     }
 
+    #[inline(never)]
     fn extraction(&mut self, opcode: Opcode) -> Result<(Type, Op<'a>)> {
         let whole = self.body.module.full_type(&mut self.lexer.clone())?;
         let mut indices = SmallVec::<[u32; 2]>::new();
@@ -309,27 +313,7 @@ impl<'a> Decoder<'a, '_> {
                 }
                 Op::Branch
             }
-            Opcode::Switch => {
-                let selector = self.typed_operand()?;
-                self.require(matches!(selector, Type::Int(_)), "`switch` needs an integer")?;
-                self.lexer.expect(b',')?;
-                self.target()?;
-                self.lexer.expect(b'[')?;
-                while !self.lexer.eat(b']') {
-                    let case = self.typed_operand()?;
-                    self.require(case == selector, "a case differs in type from the selector")?;
-                    self.lexer.expect(b',')?;
-                    self.target()?;
-                }
-                let mut cases = self.operands[1..].to_vec();
-                cases.sort_unstable();
-                let is_local = cases.first().is_some_and(|case| case.index() < self.body.types.len());
-                self.require(
-                    !is_local && cases.windows(2).all(|pair| pair[0] != pair[1]),
-                    "the cases must be distinct constants",
-                )?;
-                Op::Switch
-            }
+            Opcode::Switch => self.switch().map(|()| Op::Switch)?,
             Opcode::Ret => {
                 let ty = self.operand_type()?;
                 self.require(ty == self.body.signature.result.ty, "this is not the type that the function returns")?;
@@ -342,12 +326,33 @@ impl<'a> Decoder<'a, '_> {
         })
     }
 
+    #[inline(never)]
+    fn switch(&mut self) -> Result<()> {
+        let selector = self.typed_operand()?;
+        self.require(matches!(selector, Type::Int(_)), "`switch` needs an integer")?;
+        self.lexer.expect(b',')?;
+        self.target()?;
+        self.lexer.expect(b'[')?;
+        while !self.lexer.eat(b']') {
+            let case = self.typed_operand()?;
+            self.require(case == selector, "a case differs in type from the selector")?;
+            self.lexer.expect(b',')?;
+            self.target()?;
+        }
+        let mut cases = self.operands[1..].to_vec();
+        cases.sort_unstable();
+        let is_local = cases.first().is_some_and(|case| case.index() < self.body.types.len());
+        let are_distinct = cases.windows(2).all(|pair| pair[0] != pair[1]);
+        self.require(!is_local && are_distinct, "the cases must be distinct constants")
+    }
+
     /// Moves past `label %name`, which the outline has resolved.
     pub fn target(&mut self) -> Result<()> {
         self.lexer.expect_word("label").map(|()| self.lexer.advance())
     }
 
     /// The result type of an instruction that is not modelled.
+    #[inline(never)]
     fn unmodelled_type(&mut self, opcode: Opcode) -> Result<Type> {
         let (module, mut lexer) = (self.body.module, self.lexer.clone());
         if self.body.outline.items[self.value.index()].number == u32::MAX {

@@ -14,7 +14,7 @@ pub(super) struct Known {
 
 /// What is known of a callee, from its name with the `@` and the types at the call.
 pub(super) fn describe(name: &str, result: Type, arguments: &[(Type, ValueAttributes)]) -> Option<Known> {
-    let mut parts = name.strip_prefix("@llvm.")?.split('.');
+    let mut parts = name.strip_prefix("@llvm.")?.split(['.']);
     let parts: [&str; 3] = std::array::from_fn(|_| parts.next().unwrap_or(""));
     let sign = if parts[0].starts_with('s') { Signed } else { Unsigned };
     let binary = match parts[0].get(1..) {
@@ -54,7 +54,7 @@ pub(super) fn describe(name: &str, result: Type, arguments: &[(Type, ValueAttrib
         ["masked", "load", _] => (None, Effects::READS_ARGUMENTS, [0; 3]),
         ["masked", "store", _] => (None, Effects::WRITES_ARGUMENTS, [0; 3]),
         ["vector", "reduce" | "extract" | "insert" | "reverse", _] | ["get", "active", "lane"] => (None, none, [0; 3]),
-        [first, ..] if PURE.split(' ').any(|pure| pure == first) => (None, none, [0; 3]),
+        [first, ..] if PURE.contains(&first) => (None, none, [0; 3]),
         _ => return None,
     };
     let types: smallvec::SmallVec<[Type; 4]> = arguments.iter().map(|argument| argument.0).collect();
@@ -66,9 +66,13 @@ pub(super) fn describe(name: &str, result: Type, arguments: &[(Type, ValueAttrib
 }
 
 /// Intrinsics that only compute their result from their operands.
-const PURE: &str = "fmuladd fabs fshl fshr bswap bitreverse scmp ucmp ushl sshl ptrmask objectsize is sqrt fma sin cos \
-    tan pow powi exp exp2 exp10 log log2 log10 floor ceil trunc rint nearbyint round roundeven lround llround lrint \
-    llrint copysign minnum maxnum minimum maximum fptosi fptoui stepvector threadlocal";
+#[rustfmt::skip]
+const PURE: &[&str] = &[
+    "fmuladd", "fabs", "fshl", "fshr", "bswap", "bitreverse", "scmp", "ucmp", "ushl", "sshl", "ptrmask", "objectsize",
+    "is", "sqrt", "fma", "sin", "cos", "tan", "pow", "powi", "exp", "exp2", "exp10", "log", "log2", "log10", "floor",
+    "ceil", "trunc", "rint", "nearbyint", "round", "roundeven", "lround", "llround", "lrint", "llrint", "copysign",
+    "minnum", "maxnum", "minimum", "maximum", "fptosi", "fptoui", "stepvector", "threadlocal",
+];
 
 fn is_modelled(intrinsic: Intrinsic, result: Type, arguments: &[Type]) -> bool {
     use Intrinsic::*;

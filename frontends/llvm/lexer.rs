@@ -1,7 +1,8 @@
 //! The tokens of LLVM IR.
 
 use super::bytes::{
-    decimal, is_name_byte, may_be_blank, name_end, past_blanks, past_string_or_comment, run_end, short_number,
+    decimal, is_name_byte, may_be_blank, name_end, name_length, past_blanks, past_string_or_comment, run_end,
+    short_number,
 };
 use super::error::excerpt;
 use super::opcode::{Keyword, Opcode};
@@ -55,6 +56,13 @@ static KINDS: [Token; 256] = {
     table
 };
 
+/// The first byte of the first token from `position`, and where that is.
+#[inline(never)]
+fn first_token(text: &[u8], position: usize) -> (u8, usize) {
+    let start = past_blanks(text, position);
+    (text.get(start).copied().unwrap_or(END), start)
+}
+
 /// A cursor over the tokens of a piece of a module. Positions are those of the whole module.
 ///
 /// The kind and the end of a token are found only when they are asked for. Most tokens are symbols or expected words,
@@ -98,15 +106,11 @@ impl<'t> Lexer<'t> {
             if !may_be_blank(self.first) {
                 return;
             }
+        } else if position >= self.text.len() {
+            (self.first, self.start) = (END, position);
+            return;
         }
-        self.pass_blanks();
-    }
-
-    #[inline(never)]
-    fn pass_blanks(&mut self) {
-        let (text, from) = (self.text, self.previous_end);
-        self.start = if from < text.len() { past_blanks(text, from) } else { from };
-        self.first = text.get(self.start).copied().unwrap_or(END);
+        (self.first, self.start) = first_token(self.text, position);
     }
 
     /// The kind of the current token.
@@ -140,13 +144,19 @@ impl<'t> Lexer<'t> {
     }
 
     /// Where the current token ends.
-    #[inline]
+    #[inline(never)]
     pub fn end(&self) -> usize {
-        if self.is(Token::Word) { self.bare_end() } else { self.other_end() }
+        let may_be_name = self.is(Token::Word) | matches!(self.first, b'%' | b'@' | b'#' | b'!');
+        if let Some(bytes) = self.whole.get(self.start + 1..).and_then(<[u8]>::first_chunk)
+            && let length @ ..16 = name_length(bytes)
+            && may_be_name & (bytes[length] != b'"') & (bytes[length] != b'\\')
+        {
+            return self.text.len().min(self.start + 1 + length);
+        }
+        self.other_end()
     }
 
     /// The end of the bytes of a name that follow the first byte of the token.
-    #[inline(never)]
     fn bare_end(&self) -> usize {
         name_end(self.whole, self.start + 1).min(self.text.len())
     }

@@ -6,11 +6,10 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use rustc_hash::FxBuildHasher;
 
-use super::bytes::decimal;
 use super::error::excerpt;
 use super::lexer::Lexer;
 use super::module::by_number;
-use super::names::{Name, unquoted};
+use super::names::Name;
 use super::{ReadError, Result, Span};
 use crate::engine::ir::{Block, Value};
 
@@ -94,9 +93,9 @@ impl<'a> Locals<'a> {
     /// What a name, with its `%`, stands for.
     pub fn get(&self, name: &[u8]) -> Option<Local> {
         let spelling = name.strip_prefix(b"%")?;
-        match decimal(spelling) {
-            Some(number) => by_number(&self.numbered, number),
-            None => self.named.get(&*unquoted(spelling)).copied(),
+        match Name::new(spelling) {
+            Name::Number(number) => by_number(&self.numbered, number),
+            Name::Text(text) => self.named.get(&*text).copied(),
         }
     }
 

@@ -5,7 +5,7 @@
 use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i8x64, mask8x64, u8x64};
+use fearless_simd::{Level, dispatch, i8x16, i8x64, mask8x64, u8x64};
 
 use super::bytes::past_string_or_comment;
 
@@ -42,6 +42,49 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn is_below(self, byte: u8) -> mask8x64<S> {
         self.0.simd_lt(byte as i8)
+    }
+
+    /// What `table` has for the low four bits of each byte.
+    #[inline(always)]
+    fn looked_up(self, table: Pairs) -> i8x64<S> {
+        let table = i8x64::block_splat(i8x16::from_slice(self.0.simd, &table.0));
+        table.swizzle_dyn_within_blocks((self.0 & 15).bitcast::<u8x64<S>>())
+    }
+
+    /// Whether the byte and that of `second` are one of `pairs`. Of the first, only the low four bits count.
+    #[inline(always)]
+    pub fn is_paired(self, second: Self, pairs: Pairs) -> mask8x64<S> {
+        self.looked_up(pairs).simd_eq(second.0)
+    }
+
+    #[inline(always)]
+    pub fn is_among(self, set: Pairs) -> mask8x64<S> {
+        self.is_paired(self, set)
+    }
+}
+
+/// Pairs of ASCII bytes, whose first ones differ in their low four bits. One look-up tests for them all.
+#[derive(Clone, Copy)]
+pub(super) struct Pairs([i8; 16]);
+
+/// Stands for no pair. It matches only the byte 0xff, which no token has.
+const UNUSED: i8 = -1;
+
+impl Pairs {
+    pub const fn new(firsts: &[u8], seconds: &[u8]) -> Self {
+        let (mut table, mut index) = ([UNUSED; 16], 0);
+        while index < firsts.len() {
+            let place = &mut table[firsts[index] as usize % 16];
+            assert!(*place == UNUSED);
+            *place = seconds[index] as i8;
+            index += 1;
+        }
+        Pairs(table)
+    }
+
+    /// Each byte with itself.
+    pub const fn set(bytes: &[u8]) -> Self {
+        Pairs::new(bytes, bytes)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use memchr::memchr;
+
 use super::bytes::{decimal, is_name_byte};
 
 /// A name without its sigil. `%7` and `%"7"` differ; `%x`, `%"x"` and `%"\78"` do not.
@@ -27,7 +29,7 @@ impl<'t> Name<'t> {
 #[inline]
 pub fn unquoted(spelling: &[u8]) -> Cow<'_, [u8]> {
     let [b'"', inner @ .., b'"'] = spelling else { return Cow::Borrowed(spelling) };
-    if !inner.contains(&b'\\') {
+    if memchr(b'\\', inner).is_none() {
         return Cow::Borrowed(inner);
     }
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
@@ -49,7 +51,7 @@ pub fn unquoted(spelling: &[u8]) -> Cow<'_, [u8]> {
 /// A name with its sigil, as LLVM prints it. The result is printable ASCII.
 pub(super) fn printed(spelling: &[u8]) -> Cow<'_, str> {
     let [sigil, name @ ..] = spelling else { return Cow::Borrowed("") };
-    if name.first() != Some(&b'"') && !name.contains(&b'$') {
+    if name.first() != Some(&b'"') && memchr(b'$', name).is_none() {
         return str::from_utf8(spelling).map_or_else(|_| String::from_utf8_lossy(spelling), Cow::Borrowed);
     }
     let bytes = unquoted(name);

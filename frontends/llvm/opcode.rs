@@ -204,3 +204,21 @@ impl Opcode {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::marks::Marks;
+    use super::super::outline::Starts;
+    use super::*;
+
+    #[test]
+    fn the_scan_stops_at_every_opcode_wherever_it_is_in_a_line() {
+        for word in KEYWORDS.words().chain(["label".into()]) {
+            for indent in 0..70 {
+                let line = format!("{:indent$}1 {word} i1", "");
+                assert!(Marks::<Starts>::new(line.as_bytes(), 0).any(|at| at == indent + 2), "{line}");
+                assert_eq!(Keyword::at(line.as_bytes(), indent + 2).is_some(), word != "label", "{line}");
+            }
+        }
+    }
+}

@@ -14,7 +14,7 @@ use super::bytes::{name_end, name_start, past_blanks, past_spaces, run_start, sh
 use super::globals::Signature;
 use super::lexer::{Lexer, Token};
 use super::locals::{Local, Locals, Written};
-use super::marks::{Lanes, Marks, Test};
+use super::marks::{Lanes, Marks, Pairs, Test};
 use super::opcode::{Keyword, Opcode, State};
 use super::operand::{continues_instruction, is_constant_expression};
 use super::types::{FullType, skim_type};
@@ -104,37 +104,30 @@ struct Scanner<'a> {
 }
 
 /// What may start an instruction, a label, a branch target, a debug record or a string.
-struct Starts;
+pub(super) struct Starts;
 
 impl Test for Starts {
     const USUAL: usize = 6;
 
     #[inline(always)]
     fn passes<S: Simd>([earlier, before, byte, second, third]: [Lanes<S>; 5]) -> u64 {
-        let after_gap = before.is_below(b'!')
-            | before.is(b',')
-            | before.is(b':')
-            | before.is(b')')
-            | before.is(b'[')
-            | before.is(b']')
-            | before.is_above(b'z');
+        const GAPS: Pairs = Pairs::set(b",:)[]");
+        const SYMBOLS: Pairs = Pairs::set(b"=:\"#");
+        let after_gap = before.is_below(b'!') | before.is_among(GAPS) | before.is_above(b'z');
         let words = byte.is_above(b'`') & byte.is_below(b'{') & after_gap;
         // Inside a line only an opcode or `label` matters, and the commonest other words start like none of them:
-        // `i32`, `inbounds`, `nsw`, `noundef`, `align`, `float`, `to`, `eq`, `x`, `slt`, `ugt` and, by its fourth byte,
-        // `ptr`. The word after an `=` is read with that.
-        let is_inside_line = before.is(b' ') & earlier.is_above(b' ');
+        // `i32`, `x`, `nsw`, `noundef`, `to`, `eq`, and by pairs of letters `inbounds`, `align`, `float`, `double`,
+        // `slt` and `ugt`; `ptr` by its fourth byte. The word after an `=` is read with that.
         let is_idle = earlier.is(b'=')
             | second.is_below(b':')
-            | (byte.is(b'i') & third.is(b'b'))
             | (byte.is(b'n') & !third.is(b't'))
-            | (byte.is(b'a') & third.is(b'i'))
-            | (byte.is(b'f') & third.is(b'o'))
             | (third.is(b' ') & !second.is(b'r'))
-            | (third.is(b't') & (second.is(b'l') | second.is(b'g')));
+            | byte.is_paired(third, const { Pairs::new(b"iaf", b"bio") })
+            | second.is_paired(third, const { Pairs::new(b"lgo", b"ttu") });
+        let is_inside_line = before.is(b' ') & earlier.is_above(b' ');
         let pointers =
             (is_inside_line & byte.is(b'p') & third.is(b'r')).to_bitmask() & !third.is(b't').to_bitmask() >> 1;
-        let symbols = byte.is(b'=') | byte.is(b':') | byte.is(b'"') | (byte.is(b'#') & second.is(b'd'));
-        ((words & !(is_inside_line & is_idle)) | symbols).to_bitmask() & !pointers
+        ((words & !(is_inside_line & is_idle)) | byte.is_among(SYMBOLS)).to_bitmask() & !pointers
     }
 }
 
@@ -149,14 +142,16 @@ impl<'a> Scanner<'a> {
             let byte = text[at];
             resume = if byte == b'=' {
                 self.assignment(at)?
-            } else if byte >= b'a' {
+            } else if byte.is_ascii_lowercase() {
                 self.word(at)?
             } else if byte == b':' {
                 self.colon(at)?
-            } else if byte == b'#' {
+            } else if byte == b'"' {
+                self.last_string = at;
+                at
+            } else if text[at..].starts_with(b"#d") {
                 self.record(at)?
             } else {
-                self.last_string = at;
                 at
             };
         }

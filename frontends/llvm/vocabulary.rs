@@ -60,6 +60,11 @@ impl<T> Vocabulary<T> {
         }
     }
 
+    #[cfg(test)]
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        self.entries.iter().map(|entry| String::from_utf8_lossy(&entry.word.to_le_bytes()).replace('\0', ""))
+    }
+
     /// The meaning and the end of the word that starts at `start`.
     #[inline(always)]
     pub fn get(&self, text: &[u8], start: usize) -> Option<(&'static T, usize)> {

@@ -196,28 +196,32 @@ pub fn decimal(value: Int, sign: Sign) -> String {
 }
 
 pub(super) fn json_lines(findings: &Findings) -> Vec<u8> {
-    let records = records(findings);
-    let mut lines = Vec::with_capacity(records.len() * 1024);
-    for record in records {
+    let mut lines = Vec::with_capacity(findings.subject.flow.loops().len() * 1024);
+    each_record(findings, |record| {
         serde_json::to_writer(&mut lines, &record).expect("a record has only string keys, and memory takes any write");
         lines.push(b'\n');
-    }
+    });
     lines
 }
 
 pub(super) fn records(findings: &Findings) -> Vec<LoopRecord> {
+    let mut records = Vec::new();
+    each_record(findings, |record| records.push(record));
+    records
+}
+
+fn each_record(findings: &Findings, mut take: impl FnMut(LoopRecord)) {
     let flow = findings.subject.flow;
-    let id = |l: Loop| findings.id(l);
-    let blank = |id_text: String, header: Block, parent: Option<Loop>| LoopRecord {
+    let blank = |id: String, header: Block, parent: Option<Loop>| LoopRecord {
         version: VERSION,
-        id: id_text,
+        id,
         file: findings.subject.unit.name().into(),
         function: findings.symbol.linkage.clone(),
         demangled: findings.symbol.demangled.clone(),
         header: findings.subject.function.source.block_name(header).into_owned(),
         irreducible: false,
         depth: parent.map_or(0, |parent| flow.depth(parent)) + 1,
-        parent: parent.map(id),
+        parent: parent.map(|parent| findings.id(parent)),
         location: None,
         inlined_at: None,
         grade: Grade::Open,
@@ -229,19 +233,22 @@ pub(super) fn records(findings: &Findings) -> Vec<LoopRecord> {
         shared: Vec::new(),
         nodes: Vec::new(),
     };
-    let loops = findings.loops().filter(|&l| findings.is_shown(l));
-    let loops = loops.map(|l| filled(blank(id(l), flow.header(l), flow.parent(l)), findings, l));
-    let cycles =
-        flow.irreducible().iter().zip(0..).filter(|_| findings.shows(Grade::Open)).map(|(&entry, number)| LoopRecord {
+    for l in findings.loops().filter(|&l| findings.is_shown(l)) {
+        let mut record = blank(findings.id(l), flow.header(l), flow.parent(l));
+        fill(&mut record, findings, l);
+        take(record);
+    }
+    for (&entry, number) in flow.irreducible().iter().zip(0..).filter(|_| findings.shows(Grade::Open)) {
+        take(LoopRecord {
             irreducible: true,
             location: findings.block_location(entry),
             reason: Some(Reason { name: IRREDUCIBLE.0.into(), text: IRREDUCIBLE.1.into() }),
             ..blank(findings.cycle_id(number), entry, flow.loop_of(entry))
         });
-    loops.chain(cycles).collect()
+    }
 }
 
-fn filled(mut record: LoopRecord, findings: &Findings, l: Loop) -> LoopRecord {
+fn fill(record: &mut LoopRecord, findings: &Findings, l: Loop) {
     let (function, flow) = (findings.subject.function, findings.subject.flow);
     let (answers, is_assumed) = findings.best(l);
     let (answer, formulas) = (&answers.loops[l.index()], &answers.formulas);
@@ -271,7 +278,6 @@ fn filled(mut record: LoopRecord, findings: &Findings, l: Loop) -> LoopRecord {
         (findings.detail == Detail::Values).then(|| findings.values(l).map(|value| writer.value(value)).collect());
     record.nodes = writer.notation.nodes().iter().map(|&formula| writer.node(&formulas[formula])).collect();
     record.shared = writer.notation.definitions;
-    record
 }
 
 struct Writer<'w, 'a> {
