@@ -1,27 +1,7 @@
 //! Base facts about blocks and loops.
 
-use crate::engine::Analysis;
-use crate::engine::ir::{Block, Kind, Loop, Op, Value};
+use crate::engine::ir::{Block, Loop};
 use crate::engine::terms::Term;
-
-impl Analysis<'_, '_> {
-    /// Whether the result of a load or a call in the loop is an operand of `value`, at most `depth` instructions away.
-    fn reads_or_calls(&self, id: Loop, value: Value, depth: u32) -> bool {
-        let definition = self.function.definition(value);
-        let looked_at = if matches!(definition.op, Op::Switch) { 1 } else { 3 };
-        definition.operands.iter().take(looked_at).any(|&operand| {
-            self.function.block_of(operand).is_some_and(|block| self.flow.contains(id, block))
-                && match self.function.kind(operand) {
-                    Kind::Load => true,
-                    Kind::Call => {
-                        matches!(self.function.definition(operand).op, Op::Call(call) if call.intrinsic.is_none())
-                    }
-                    Kind::Pure => depth > 1 && self.reads_or_calls(id, operand, depth - 1),
-                    _ => false,
-                }
-        })
-    }
-}
 
 builtins! { this;
     /// The terminator of the block may leave the loop. A block comes after those that dominate it.
@@ -77,9 +57,6 @@ builtins! { this;
         let flow = this.flow;
         this.goes_to(exit, |successor| flow.contains(id, successor))
     }
-
-    /// At a glance, the exit's test depends on no load or call in the loop. It saves making the term of one that does.
-    test Analysis "may-be-of-state"(id: Loop, exit: Block) { !this.reads_or_calls(id, this.function.terminator(exit), 4) }
 
     /// The exit's test depends only on constants and on phis that start at constants, and running it round by round,
     /// floats and loads from constant tables included, shows that it first fails in this round.

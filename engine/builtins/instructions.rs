@@ -34,12 +34,16 @@ impl Analysis<'_, '_> {
     }
 
     /// What a chain of copies starts from.
-    fn original(&self, value: Value) -> Value {
+    pub(super) fn original(&self, value: Value) -> Value {
         let copied = |&value: &Value| match self.function.definition(value) {
             definition if matches!(definition.op, Op::Copy) => definition.operands.first().copied(),
             _ => None,
         };
         std::iter::successors(Some(value), copied).take(16).last().unwrap_or(value)
+    }
+
+    pub(super) fn is_join_phi(&self, value: Value) -> bool {
+        self.function.block_of(value).is_some_and(|block| self.function.kind(value) == Kind::Phi && self.is_forward_join(block))
     }
 
     /// The one value with which a header phi enters its loop.
@@ -117,13 +121,10 @@ impl Analysis<'_, '_> {
 
 builtins! { this;
     /// The value is a phi in the header of the loop.
-    relation Exact "header-phi"(phi: Value) -> (id: Loop) if PHI { this.loop_headed_by(phi) }
+    relation Exact "header-phi"(phi: Value) -> (id: Loop) if HEADER_PHI { this.loop_headed_by(phi) }
 
     /// The value is a phi, in a block that heads no loop.
-    test Exact "join-phi"(phi: Value) if PHI {
-        matches!(this.function.definition(phi).op, Op::Phi(_)) && this.loop_headed_by(phi).is_none()
-    }
-
+    test Exact "join-phi"(phi: Value) if JOIN_PHI { this.is_join_phi(phi) }
     /// An integer or pointer phi of the loop's header.
     relation Exact "phi-of"(id: Loop) -> (phi: Value) {
         this.function.phis(this.flow.header(id)).take(MAX_SCANNED).filter(|&phi| this.function.definition(phi).ty.width().is_some())

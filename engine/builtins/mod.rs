@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Analysis;
 use super::int::{Sign, Width};
-use super::ir::{Block, Definition, Flags, Loop, Op, Value};
+use super::ir::{Block, Flags, Loop, Op, Value};
 use super::prover::{NumberId, Scope};
 use super::rules::Type;
 use super::rules::plan::{Cell, MAX_FOUND, REGISTERS, Registers};
@@ -140,6 +140,7 @@ macro_rules! builtins {
 
 mod editing;
 mod flow;
+mod guesses;
 mod instructions;
 mod numbers;
 mod scopes;
@@ -157,13 +158,14 @@ fn tuple(cells: &[Cell]) -> [Cell; MAX_FOUND] {
 }
 
 /// The builtins, by subject.
-pub fn by_subject() -> [(&'static str, &'static [Builtin]); 6] {
+pub fn by_subject() -> [(&'static str, &'static [Builtin]); 7] {
     [
         ("Control flow", flow::BUILTINS),
         ("Instructions and memory", instructions::BUILTINS),
         ("Terms", terms::BUILTINS),
         ("Numbers", numbers::BUILTINS),
         ("Scopes and the prover", scopes::BUILTINS),
+        ("Guesses, which only save work", guesses::BUILTINS),
         ("For transformations", editing::BUILTINS),
     ]
 }
@@ -192,21 +194,26 @@ pub(crate) const KEYWORDS: &[(&str, Type, Cell)] = &[
     ("inbounds", Type::Flag, Flags::IN_BOUNDS.bits() as Cell),
 ];
 
-const PHI: Shapes = 1;
+const HEADER_PHI: Shapes = 1;
+const JOIN_PHI: Shapes = 32;
+const PHI: Shapes = HEADER_PHI | JOIN_PHI;
 const FREEZE: Shapes = 2;
 const LOAD: Shapes = 4;
 const CALL: Shapes = 8;
 const LEAF: Shapes = Head::Leaf(Value(0)).shape();
 const CONSTANT: Shapes = Head::Constant.shape();
 
-#[inline]
-pub(crate) fn instruction_shape(definition: &Definition) -> Shapes {
-    match definition.op {
-        Op::Phi(_) => PHI,
-        Op::Freeze => FREEZE,
-        Op::Load(_) => LOAD,
-        Op::Call(_) => CALL,
-        _ => 16,
+impl Analysis<'_, '_> {
+    #[inline]
+    pub(crate) fn instruction_shape(&self, value: Value) -> Shapes {
+        match self.function.definition(value).op {
+            Op::Phi(_) if self.loop_headed_by(value).is_some() => HEADER_PHI,
+            Op::Phi(_) => JOIN_PHI,
+            Op::Freeze => FREEZE,
+            Op::Load(_) => LOAD,
+            Op::Call(_) => CALL,
+            _ => 16,
+        }
     }
 }
 

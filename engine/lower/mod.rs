@@ -7,7 +7,6 @@ mod origins;
 
 pub(crate) use self::leaves::promised_range;
 use super::Analysis;
-use super::builtins::instruction_shape;
 use super::ir::{Kind, Value};
 use super::small::reset;
 use super::solver::cycles::Ticket;
@@ -69,7 +68,7 @@ impl Analysis<'_, '_> {
             if self.lowered.depth.is_multiple_of(MAX_CHAIN) {
                 self.lower_operands(value);
             }
-            if instruction_shape(definition) & self.rules.ruled_instructions != 0 {
+            if self.instruction_shape(value) & self.rules.ruled_instructions != 0 {
                 term = self.ruled_term(value);
             }
             term = term.or_else(|| self.translate(definition, width));

@@ -50,7 +50,10 @@ impl Analysis<'_, '_> {
                         this.loop_counted_by(side)
                             .is_some_and(|id| this.has_left(scope, id) && this.is_invariant(id, atom.0))
                     };
-                    !(is_over(fact.left) || is_over(fact.right))
+                    let mentions = |side| this.form_may_have(side, atom.0);
+                    !this.is_simple_bound(fact)
+                        && (mentions(fact.left) || mentions(fact.right))
+                        && !(is_over(fact.left) || is_over(fact.right))
                 });
                 facts.iter().for_each(|fact| this.add_fact(scope, fact, &mut found));
                 // `a != b` makes `a <= b` strict, so it is looked at when the rest is known.
@@ -85,8 +88,7 @@ impl Analysis<'_, '_> {
 
     fn add_fact(&mut self, scope: Scope, fact: &Fact, found: &mut Constraints) {
         let signs = match fact.comparison {
-            _ if self.is_simple_bound(fact) => &[][..],
-            Operator::Less(sign) | Operator::AtMost(sign) => &[sign],
+            Operator::Less(sign) | Operator::AtMost(sign) => &[sign][..],
             Operator::Eq => &Sign::BOTH,
             _ => &[],
         };
@@ -100,9 +102,6 @@ impl Analysis<'_, '_> {
     }
 
     fn strict_order(&mut self, scope: Scope, fact: &Fact, atom: Atom) -> Option<Number> {
-        if self.is_simple_bound(fact) {
-            return None;
-        }
         let (left, right) = (self.form(scope, fact.left, atom.1), self.form(scope, fact.right, atom.1));
         [1, -1].into_iter().find_map(|direction| {
             let gap =

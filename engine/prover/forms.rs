@@ -14,6 +14,9 @@ const UNBOUNDED: Width = 128;
 /// A search for a bound may start this many others, one inside the other, to show that sums do not wrap.
 const MAX_NESTED_SEARCHES: u32 = 2;
 
+/// A higher term is taken to have any atom in its form, so that no walk over it is exponential.
+const MAX_SEARCHED_HEIGHT: u16 = 6;
+
 /// The least and the greatest value of a type, or of as much of it as an `i128` holds with room to spare.
 pub(super) fn type_bounds(sign: Sign, width: Width) -> (i128, i128) {
     let width = width.min(126);
@@ -71,6 +74,24 @@ impl Analysis<'_, '_> {
                 self.numbers[id]
             }
             _ => Number::atom(atom),
+        }
+    }
+
+    /// Whether the form of `term` could have `atom`, in some scope. It saves working out forms that cannot.
+    pub(super) fn form_may_have(&self, term: Term, atom: Term) -> bool {
+        use Operator::*;
+        let leaves = self.terms[atom].leaves;
+        if term == atom || self.terms[term].leaves & leaves != leaves {
+            return term == atom;
+        }
+        let in_operands = |atom| self.terms.operands(term).iter().any(|&operand| self.form_may_have(operand, atom));
+        match (self.terms.head(term), self.terms.head(atom)) {
+            (Head::Round(..), Head::Round(..)) => true,
+            _ if self.terms[term].height > MAX_SEARCHED_HEIGHT => true,
+            // A flag may say that it is a shorter sum plus something.
+            (Head::Sum, Head::Sum) if self.terms.operands(atom).into_iter().all(in_operands) => true,
+            (Head::Sum | Head::Apply(Extend(_) | Trunc | Select | Min(_) | Max(_)), _) => in_operands(atom),
+            _ => false,
         }
     }
 

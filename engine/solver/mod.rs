@@ -27,7 +27,7 @@ pub(crate) use self::frame::Frame;
 use self::join::Waiting;
 use super::Analysis;
 use super::answer::RuleFault;
-use super::builtins::{Column, instruction_shape};
+use super::builtins::Column;
 use super::int::Sign;
 use super::ir::Value;
 use super::operator::Operator;
@@ -229,7 +229,7 @@ impl Analysis<'_, '_> {
     fn shapes_in(&self, ty: Type, cell: Cell) -> Shapes {
         match ty {
             Type::Term => self.terms[Term(cell)].shapes,
-            _ => instruction_shape(self.function.definition(Value(cell))),
+            _ => self.instruction_shape(Value(cell)),
         }
     }
 

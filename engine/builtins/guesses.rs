@@ -1,0 +1,100 @@
+//! Guesses from the look of instructions. They prove nothing: a rule uses one to save making terms in vain.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::engine::Analysis;
+use crate::engine::ir::{Block, Kind, Loop, Op, Value};
+
+/// How many values one guess looks at.
+const MAX_SEEN: usize = 16;
+
+type Values = SmallVec<[Value; MAX_SEEN]>;
+
+impl Analysis<'_, '_> {
+    /// Whether the result of a load or a call in the loop is an operand of `value`, at most `depth` instructions away.
+    fn reads_or_calls(&self, id: Loop, value: Value, depth: u32) -> bool {
+        let definition = self.function.definition(value);
+        let looked_at = if matches!(definition.op, Op::Switch) { 1 } else { 3 };
+        definition.operands.iter().take(looked_at).any(|&operand| {
+            self.function.block_of(operand).is_some_and(|block| self.flow.contains(id, block))
+                && match self.function.kind(operand) {
+                    Kind::Load => true,
+                    Kind::Call => {
+                        matches!(self.function.definition(operand).op, Op::Call(call) if call.intrinsic.is_none())
+                    }
+                    Kind::Pure => depth > 1 && self.reads_or_calls(id, operand, depth - 1),
+                    _ => false,
+                }
+        })
+    }
+
+    fn is_arithmetic(&self, value: Value) -> bool {
+        self.function.block_of(value).is_some()
+            && match self.function.kind(value) {
+                Kind::Call => matches!(self.function.definition(value).op, Op::Call(call) if call.intrinsic.is_some()),
+                kind => matches!(kind, Kind::Pure | Kind::Division),
+            }
+    }
+
+    /// Whether two values, neither of them a phi that joins paths, may have one term.
+    fn look_alike(&self, one: Value, other: Value) -> bool {
+        if !self.is_arithmetic(one) || !self.is_arithmetic(other) {
+            return self.function.constant(one).is_some_and(|value| Some(value) == self.function.constant(other))
+                || [one, other].iter().all(|&value| self.loop_headed_by(value).is_some());
+        }
+        let feeds = |value, user| self.function.definition(user).operands.contains(&value);
+        !feeds(one, other) && !feeds(other, one)
+    }
+
+    fn inputs_look_alike(&self, phi: Value) -> bool {
+        if let [first, others @ ..] = self.function.definition(phi).operands
+            && others.iter().all(|other| other == first)
+        {
+            return true;
+        }
+        let (mut pending, mut seen, mut first): (Values, Values, _) = (smallvec![phi], smallvec![phi], None);
+        while let Some(join) = pending.pop().filter(|_| seen.len() < MAX_SEEN) {
+            for &input in self.function.definition(join).operands.iter().take(MAX_SEEN) {
+                let input = self.original(input);
+                if seen.contains(&input) {
+                    continue;
+                }
+                seen.push(input);
+                if self.is_join_phi(input) {
+                    pending.push(input);
+                } else if first.replace(input).is_some_and(|other| !self.look_alike(input, other)) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Adds `value` and what it is computed from, to `depth`, without the constants.
+    fn add_sources(&self, value: Value, depth: u32, found: &mut Values) {
+        let value = self.original(value);
+        if self.function.constant(value).is_none() && found.len() < MAX_SEEN {
+            found.push(value);
+            if depth > 0 && self.is_arithmetic(value) {
+                let operands = self.function.definition(value).operands;
+                operands.iter().for_each(|&operand| self.add_sources(operand, depth - 1, found));
+            }
+        }
+    }
+}
+
+builtins! { this;
+    /// The exit's test seems to depend on no load or call in the loop.
+    test Analysis "may-be-of-state"(id: Loop, exit: Block) { !this.reads_or_calls(id, this.function.terminator(exit), 4) }
+    /// The inputs of the phi, seen through further phis, seem to be the same arithmetic.
+    test Analysis "inputs-look-alike"(phi: Value) if JOIN_PHI { this.inputs_look_alike(phi) }
+    /// The two values are a few instructions away from one that is not a constant.
+    test Analysis "have-one-source"(one: Value, other: Value) {
+        let [one, other] = [one, other].map(|value| {
+            let mut sources = Values::new();
+            this.add_sources(value, 3, &mut sources);
+            sources
+        });
+        one.iter().any(|source| other.contains(source))
+    }
+}
