@@ -43,7 +43,9 @@ impl Analysis<'_, '_> {
     }
 
     pub(super) fn is_join_phi(&self, value: Value) -> bool {
-        self.function.block_of(value).is_some_and(|block| self.function.kind(value) == Kind::Phi && self.is_forward_join(block))
+        self.function
+            .block_of(value)
+            .is_some_and(|block| self.function.kind(value) == Kind::Phi && self.is_forward_join(block))
     }
 
     /// The one value with which a header phi enters its loop.

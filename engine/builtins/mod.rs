@@ -10,14 +10,17 @@ use super::int::{Sign, Width};
 use super::ir::{Block, Flags, Loop, Op, Value};
 use super::prover::{NumberId, Scope};
 use super::rules::Type;
-use super::rules::plan::{Cell, MAX_FOUND, REGISTERS, Registers};
+use super::rules::plan::{Cell, MAX_FOUND, REGISTERS, Register};
 use super::terms::{Head, Shapes, Term};
+
+/// How many columns of a builtin may be given.
+pub(crate) const MAX_ARGUMENTS: usize = 4;
 
 /// The given columns of a builtin, as registers of a frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Arguments<'c> {
     pub(crate) cells: &'c [Cell; REGISTERS],
-    pub(crate) registers: &'c Registers,
+    pub(crate) registers: [Register; MAX_ARGUMENTS],
 }
 
 pub(crate) type Tuples = SmallVec<[[Cell; MAX_FOUND]; 4]>;
@@ -64,9 +67,43 @@ pub struct Builtin {
 /// The code of a builtin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Run {
-    Test(fn(&mut Analysis, Arguments) -> bool),
-    Function(fn(&mut Analysis, Arguments) -> Option<Cell>),
-    Relation(fn(&mut Analysis, Arguments, &mut Tuples)),
+    Test(Test),
+    Function(Function),
+    Relation(Relation),
+}
+
+pub(crate) type Test = fn(&mut Analysis, Arguments) -> bool;
+pub(crate) type Function = fn(&mut Analysis, Arguments) -> Option<Cell>;
+pub(crate) type Relation = fn(&mut Analysis, Arguments, &mut Tuples);
+
+/// A builtin in two bytes: its subject, and its position there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BuiltinId(u8, u8);
+
+impl BuiltinId {
+    pub(crate) fn named(name: &str) -> Option<BuiltinId> {
+        static BY_NAME: LazyLock<FxHashMap<&str, BuiltinId>> = LazyLock::new(|| {
+            let ids = (0..)
+                .zip(BY_SUBJECT)
+                .flat_map(|(subject, all)| (0..all.1.len() as u8).map(move |at| BuiltinId(subject, at)));
+            ids.map(|id| (id.name, id)).collect()
+        });
+        BY_NAME.get(name).copied()
+    }
+
+    #[inline]
+    pub(crate) fn get(self) -> &'static Builtin {
+        &BY_SUBJECT[usize::from(self.0)].1[usize::from(self.1)]
+    }
+}
+
+impl std::ops::Deref for BuiltinId {
+    type Target = Builtin;
+
+    #[inline]
+    fn deref(&self) -> &Builtin {
+        self.get()
+    }
 }
 
 impl std::fmt::Debug for Builtin {
@@ -103,7 +140,7 @@ macro_rules! builtins {
     (@usage function) => { super::Usage::Function };
     (@usage $other:ident) => { super::Usage::Relation };
     (@bind $cells:ident $($given:ident: $given_type:ty),*) => {
-        let [$($given,)* ..] = $cells.registers.padded;
+        let [$($given,)* ..] = $cells.registers;
         $(let $given = <$given_type as super::Column>::from_cell($cells.cells[usize::from($given)]);)*
     };
     (@run test $this:ident ($($given:tt)*) $body:block) => {
@@ -158,27 +195,23 @@ fn tuple(cells: &[Cell]) -> [Cell; MAX_FOUND] {
 }
 
 /// The builtins, by subject.
-pub fn by_subject() -> [(&'static str, &'static [Builtin]); 7] {
-    [
-        ("Control flow", flow::BUILTINS),
-        ("Instructions and memory", instructions::BUILTINS),
-        ("Terms", terms::BUILTINS),
-        ("Numbers", numbers::BUILTINS),
-        ("Scopes and the prover", scopes::BUILTINS),
-        ("Guesses, which only save work", guesses::BUILTINS),
-        ("For transformations", editing::BUILTINS),
-    ]
-}
+pub static BY_SUBJECT: [(&str, &[Builtin]); 7] = [
+    ("Control flow", flow::BUILTINS),
+    ("Instructions and memory", instructions::BUILTINS),
+    ("Terms", terms::BUILTINS),
+    ("Numbers", numbers::BUILTINS),
+    ("Scopes and the prover", scopes::BUILTINS),
+    ("Guesses, which only save work", guesses::BUILTINS),
+    ("For transformations", editing::BUILTINS),
+];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Builtin> {
-    by_subject().into_iter().flat_map(|subject| subject.1)
+    BY_SUBJECT.iter().flat_map(|subject| subject.1)
 }
 
 /// The builtin of this name.
 pub fn named(name: &str) -> Option<&'static Builtin> {
-    static BY_NAME: LazyLock<FxHashMap<&str, &Builtin>> =
-        LazyLock::new(|| all().map(|builtin| (builtin.name, builtin)).collect());
-    BY_NAME.get(name).copied()
+    BuiltinId::named(name).map(BuiltinId::get)
 }
 
 /// The words that stand for signs and flags.

@@ -137,6 +137,14 @@ pub struct NumberId(pub(crate) u32);
 const SMALL: std::ops::Range<i128> = -2..66;
 const SMALL_COUNT: usize = (SMALL.end - SMALL.start) as usize;
 
+impl NumberId {
+    /// The id that a small constant has in every analysis.
+    #[inline]
+    pub(crate) fn of_small(value: i128) -> Option<NumberId> {
+        SMALL.contains(&value).then(|| NumberId((value - SMALL.start) as u32))
+    }
+}
+
 pub(crate) struct Numbers(IndexSet<Number, FxBuildHasher>);
 
 impl Default for Numbers {
@@ -148,10 +156,8 @@ impl Default for Numbers {
 impl Numbers {
     #[inline]
     pub(crate) fn intern(&mut self, number: Number) -> NumberId {
-        match number.as_constant() {
-            Some(small) if SMALL.contains(&small) => NumberId((small - SMALL.start) as u32),
-            _ => NumberId(self.0.insert_full(number).0 as u32),
-        }
+        let small = number.as_constant().and_then(NumberId::of_small);
+        small.unwrap_or_else(|| NumberId(self.0.insert_full(number).0 as u32))
     }
 
     pub(crate) fn clear(&mut self) {

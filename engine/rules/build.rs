@@ -41,7 +41,10 @@ fn prepared(path: &Path) -> Option<String> {
 }
 
 fn main() -> io::Result<()> {
-    let mut paths = fs::read_dir("rules")?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut paths = Vec::new();
+    for folder in ["rules", "rules/targets", "rules/transform"] {
+        paths.extend(fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?);
+    }
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "ron"));
     paths.sort();
     println!("cargo::rerun-if-changed=rules");

@@ -7,7 +7,7 @@ use super::operators::Spelling;
 use super::plan::{Combine, Expr, Fold, MAX_GIVEN, Plan, REGISTERS, Register, Registers, Start, Step};
 use super::syntax::Sexp;
 use super::{Place, RelationId, RuleError, RuleSet, Type, Variable};
-use crate::engine::builtins::{self, Usage};
+use crate::engine::builtins::{self, BuiltinId, Usage};
 use crate::engine::int::Sign;
 
 /// The premises that the language itself provides.
@@ -29,7 +29,7 @@ impl<'r> Compiler<'r> {
         Compiler {
             rules,
             variables: Vec::with_capacity(8),
-            steps: Vec::with_capacity(8),
+            steps: Vec::with_capacity(32),
             assumes: false,
             in_rewrite,
             next_register: 0,
@@ -100,8 +100,16 @@ impl<'r> Compiler<'r> {
         Ok(starts)
     }
 
+    /// Compiles a whole derivation rule.
+    pub(super) fn derivation(&mut self, premises: &[Sexp], conclusion: &Sexp) -> Checked<(RelationId, Plan)> {
+        let relation = self.head(conclusion)?;
+        let premise_starts = self.premises(premises)?;
+        let results = self.results(relation, conclusion)?;
+        Ok((relation, Plan { steps: std::mem::take(&mut self.steps).into(), premise_starts, results }))
+    }
+
     /// Matches the given columns of a conclusion, which arrive in the first registers.
-    pub(super) fn head(&mut self, conclusion: &Sexp) -> Checked<RelationId> {
+    fn head(&mut self, conclusion: &Sexp) -> Checked<RelationId> {
         let (name, arguments) = Self::as_call(conclusion)?;
         let Some(id) = self.rules.relation_named(name) else {
             return Err(match builtins::named(name) {
@@ -118,11 +126,11 @@ impl<'r> Compiler<'r> {
     }
 
     /// Computes the other columns of a conclusion.
-    pub(super) fn results(&mut self, id: RelationId, conclusion: &Sexp) -> Checked<Vec<Register>> {
+    fn results(&mut self, id: RelationId, conclusion: &Sexp) -> Checked<Registers> {
         let (types, given) = self.columns(id, conclusion)?;
         let like = types[..given].iter().position(|&ty| ty == Type::Term);
         let width = like.map(|column| Expr::WidthOf(Box::new(Expr::Register(column as Register))));
-        Ok(self.given(&conclusion.items[1 + given..], &types[given..], width)?.to_vec())
+        self.given(&conclusion.items[1 + given..], &types[given..], width)
     }
 
     fn columns(&self, id: RelationId, atom: &Sexp) -> Checked<(SmallVec<[Type; 8]>, usize)> {
@@ -182,7 +190,7 @@ impl<'r> Compiler<'r> {
             self.steps.push(Step::Join { relation, given, out });
             return self.match_all(&arguments[split..], &types[split..], out);
         }
-        let builtin = builtins::named(name).ok_or_else(|| self.unknown_relation(&premise.items[0]))?;
+        let builtin = BuiltinId::named(name).ok_or_else(|| self.unknown_relation(&premise.items[0]))?;
         if builtin.usage == Usage::Function {
             return Err(RuleError::at(&premise.place, format!("`{name}` is a function, not a premise"))
                 .help(format!("name its value with `(= ?result {premise})`")));
@@ -196,16 +204,42 @@ impl<'r> Compiler<'r> {
             (columns().map(|column| column.1).collect(), builtin.given.len());
         let given = self.given(&arguments[..split], &types, None)?;
         let out = self.reserve(builtin.finds.len(), premise)?;
-        self.steps.push(Step::Base { builtin, run: builtin.run, given, out });
+        self.steps.push(Step::base(builtin, given, out));
         self.match_all(&arguments[split..], &types[split..], out)
     }
 
-    /// Compiles `premise` to a plan of its own. What it binds stays bound until the enclosing [`Self::local`] ends.
-    fn nested(&mut self, premise: &Sexp) -> Checked<Plan> {
-        let (outer, assumes) = (std::mem::take(&mut self.steps), self.assumes);
+    /// Compiles a nested premise, and returns the number of its steps. What it binds stays bound until the enclosing
+    /// [`Self::local`] ends.
+    fn nested(&mut self, premise: &Sexp) -> Checked<u16> {
+        let (start, assumes) = (self.steps.len(), self.assumes);
         self.premise(premise)?;
         self.assumes = assumes;
-        Ok(Plan { steps: std::mem::replace(&mut self.steps, outer), premise_starts: Vec::new() })
+        self.steps_since(start, premise)
+    }
+
+    fn steps_since(&self, start: usize, at: &Sexp) -> Checked<u16> {
+        (self.steps.len() - start).try_into().map_err(|_| {
+            RuleError::at(&at.place, format!("this premise has more than {} steps", u16::MAX))
+                .help("move some of it into a relation of its own")
+        })
+    }
+
+    /// Adds the step that `compile` returns, before the steps that it adds.
+    fn enclosing(&mut self, compile: impl FnOnce(&mut Self) -> Checked<Step>) -> Checked<()> {
+        let at = self.steps.len();
+        self.steps.push(Step::Group { inside: 0 });
+        self.steps[at] = compile(self)?;
+        Ok(())
+    }
+
+    /// Only the one alternative of `first-of` binds anything.
+    fn alternatives(&mut self, whole: &Sexp, parts: &[Sexp]) -> Checked<Step> {
+        let start = self.steps.len();
+        for part in parts {
+            let group = |this: &mut Self| Ok(Step::Group { inside: this.nested(part)? });
+            self.enclosing(|this| if parts.len() == 1 { group(this) } else { this.local(group) })?;
+        }
+        Ok(Step::Either { inside: self.steps_since(start, whole)? })
     }
 
     fn local<T>(&mut self, compile: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
@@ -217,7 +251,7 @@ impl<'r> Compiler<'r> {
     }
 
     fn connective(&mut self, premise: &Sexp, name: &str, arguments: &[Sexp]) -> Checked<()> {
-        let step = match (name, arguments) {
+        match (name, arguments) {
             ("=", [left, right]) => {
                 let computed_first = self.is_known(left) && (!self.is_known(right) || Self::lacks_width(right));
                 let (pattern, value) = if computed_first { (right, left) } else { (left, right) };
@@ -232,29 +266,26 @@ impl<'r> Compiler<'r> {
                     );
                 }
                 let subject = self.in_register(computed, value)?;
-                return self.pattern(pattern, ty, subject);
+                self.pattern(pattern, ty, subject)
             }
-            ("all", _) => return arguments.iter().try_for_each(|part| self.premise(part)),
-            ("either", [_, _, ..]) => {
-                Step::Either(arguments.iter().map(|part| self.local(|this| this.nested(part))).collect::<Checked<_>>()?)
-            }
-            ("first-of", [part]) => Step::Either([self.nested(part)?].into()),
-            ("not" | "unless", [part]) => {
-                Step::Absent { plan: self.local(|this| this.nested(part))?.into(), logical: name == "not" }
-            }
-            ("every", [each, body]) => self.local(|this| {
-                Ok(Step::Fold(
-                    Fold { each: this.nested(each)?, body: this.nested(body)?, excuse: None, gather: None }.into(),
-                ))
-            })?,
+            ("all", _) => arguments.iter().try_for_each(|part| self.premise(part)),
+            ("either", [_, _, ..]) | ("first-of", [_]) => self.enclosing(|this| this.alternatives(premise, arguments)),
+            ("not" | "unless", [part]) => self.enclosing(|this| {
+                Ok(Step::Absent { inside: this.local(|this| this.nested(part))?, logical: name == "not" })
+            }),
+            ("every", [each, body]) => self.enclosing(|this| {
+                let (each, body) = this.local(|this| Ok((this.nested(each)?, this.nested(body)?)))?;
+                Ok(Step::Fold(Fold { each, body, excuse: None, gather: None }))
+            }),
             ("fold", [how, item, total, each, body, excuse @ ..]) if excuse.len() <= 1 => {
-                return self.fold(how, item, total, [each, body], excuse.first());
+                self.fold(how, item, total, [each, body], excuse.first())
             }
             ("assume", [_, _]) => {
                 self.refuse_in_rewrite(premise)?;
                 self.assumes = true;
                 let given = self.given(arguments, &[Type::Scope, Type::Term], None)?;
-                Step::Assume { scope: given[0], condition: given[1] }
+                self.steps.push(Step::Assume { scope: given[0], condition: given[1] });
+                Ok(())
             }
             _ => {
                 let usage = match name {
@@ -265,12 +296,10 @@ impl<'r> Compiler<'r> {
                     "assume" => "?scope CONDITION",
                     _ => "PREMISE",
                 };
-                return Err(RuleError::at(&premise.place, format!("wrong arguments for `{name}`"))
-                    .help(format!("write `({name} {usage})`")));
+                Err(RuleError::at(&premise.place, format!("wrong arguments for `{name}`"))
+                    .help(format!("write `({name} {usage})`")))
             }
-        };
-        self.steps.push(step);
-        Ok(())
+        }
     }
 
     fn fold(
@@ -297,21 +326,25 @@ impl<'r> Compiler<'r> {
             }
         };
         let out = self.reserve(1, total)?;
-        let (step, ty) = self.local(|this| {
+        let mut ty = match combine {
+            Combine::Terms(_) => Some(Type::Term),
+            Combine::Sum | Combine::Gcd | Combine::Extreme { .. } => Some(Type::Number),
+            Combine::Same => None,
+        };
+        let parts = |this: &mut Self| {
             let each = this.nested(each)?;
-            let excuse = excuse.map(|excuse| this.local(|this| this.nested(excuse))).transpose()?;
-            let mut body = this.nested(body)?;
-            let expected = match combine {
-                Combine::Terms(_) => Some(Type::Term),
-                Combine::Sum | Combine::Gcd | Combine::Extreme { .. } => Some(Type::Number),
-                Combine::Same => None,
-            };
-            let (value, ty) = this.expression(item, expected, None)?;
-            let item = this.reserve(1, item)?;
-            body.steps.push(Step::set(item, value));
-            Ok((Step::Fold(Fold { each, body, excuse, gather: Some((combine, item, out)) }.into()), ty))
-        })?;
-        self.steps.push(step);
-        self.pattern(total, ty, out)
+            let (body, item) = this.local(|this| {
+                let start = this.steps.len();
+                this.nested(body)?;
+                let (value, found) = this.expression(item, ty, None)?;
+                ty = Some(found);
+                let item = this.in_register(value, item)?;
+                Ok((this.steps_since(start, body)?, item))
+            })?;
+            let excuse = excuse.map(|excuse| this.nested(excuse)).transpose()?;
+            Ok(Step::Fold(Fold { each, body, excuse, gather: Some((combine, item, out)) }))
+        };
+        self.enclosing(|this| this.local(parts))?;
+        self.pattern(total, ty.expect("the item has a type"), out)
     }
 }

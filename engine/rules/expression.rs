@@ -8,9 +8,10 @@ use super::operators::{SPELLINGS, Spelling};
 use super::plan::{Cell, Expr};
 use super::syntax::Sexp;
 use super::{RuleError, Type};
-use crate::engine::builtins::{self, KEYWORDS, Usage};
+use crate::engine::builtins::{self, BuiltinId, KEYWORDS, Usage};
 use crate::engine::int::{MAX_WIDTH, Sign};
 use crate::engine::operator::Operator;
+use crate::engine::prover::NumberId;
 
 /// The width of the term that `term` computes, found without computing it where that is possible.
 pub(super) fn width_of(term: &Expr) -> Expr {
@@ -108,7 +109,10 @@ impl Compiler<'_> {
                 (Some(Type::Term), Some(width)) => Ok((Expr::Literal(value, Box::new(width.clone())), Type::Term)),
                 (Some(Type::Term), None) => Err(RuleError::at(&sexp.place, "nothing here gives this constant a width")
                     .help(format!("write `(sized {value} WIDTH)`"))),
-                _ => Ok((Expr::NumberSum(value, Vec::new()), Type::Number)),
+                _ => {
+                    let fixed = NumberId::of_small(value).map(|id| Expr::Cell(id.0));
+                    Ok((fixed.unwrap_or(Expr::NumberSum(value, Vec::new())), Type::Number))
+                }
             };
         }
         if word.starts_with('?') || word == "_" {
@@ -241,7 +245,7 @@ impl Compiler<'_> {
     }
 
     fn call(&self, call: &Sexp, name: &str, width: Option<&Expr>) -> Checked<(Expr, Type)> {
-        let Some(builtin) = builtins::named(name).filter(|builtin| builtin.usage == Usage::Function) else {
+        let Some(builtin) = BuiltinId::named(name).filter(|builtin| builtin.usage == Usage::Function) else {
             let place = &call.items[0].place;
             if builtins::named(name).is_some() || self.rules.relation_named(name).is_some() {
                 return Err(RuleError::at(place, format!("`{name}` is a relation, so it is a premise of its own")));

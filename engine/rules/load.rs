@@ -10,9 +10,12 @@ use super::expression::{is_sum, summands};
 use super::format::{Contents, ReasonText, RelationText, RewriteText, RuleText, Text};
 use super::hooks::Hooks;
 use super::pattern::{atom_shapes, recurrence_shapes, scaled, shapes_of};
-use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View};
+use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View, outermost};
 use super::syntax::Sexp;
-use super::{Candidate, Conclusion, Merge, Place, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet, Trial, Type};
+use super::{
+    Candidate, Conclusion, Filter, Merge, Place, Procedure, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet,
+    Trial, Type,
+};
 use crate::engine::answer::Reason;
 use crate::engine::builtins;
 use crate::engine::terms::{Head, Shapes};
@@ -107,7 +110,8 @@ impl RuleSet {
             text: entry.text.text.0.as_ref().into(),
         };
         let mut set = RuleSet {
-            relations: IndexMap::default(),
+            relations: IndexMap::with_capacity_and_hasher(relations.by_name.len(), Default::default()),
+            procedures: Vec::new(),
             reasons: reasons.by_name.iter().map(reason).collect(),
             rules: Vec::with_capacity(rules.by_name.len()),
             rewrites_by_shape: vec![Vec::new(); Shapes::BITS as usize],
@@ -117,6 +121,9 @@ impl RuleSet {
         for (&name, entry) in &relations.by_name {
             note(declare(entry).map(|relation| drop(set.relations.insert(name.into(), relation))));
         }
+        let procedure =
+            |it: &Relation| Procedure { trials: Vec::new(), merge: it.merge, finds: it.columns.len() - it.given };
+        set.procedures = set.relations.values().map(procedure).collect();
         // Rules that use a broken declaration would only repeat its error.
         if set.relations.len() == relations.by_name.len() {
             note(Hooks::find(&set).map(|hooks| set.hooks = hooks));
@@ -163,13 +170,15 @@ impl RuleSet {
         };
         let needed = if is_sum(&from) { atom_shapes } else { shapes_of };
         let needs = operands.filter(|operand| is_term(operand.1)).filter_map(|operand| needed(operand.1));
-        let needs: Vec<_> = needs.filter(|shapes| shapes & inside_numbers == 0).collect();
-        let inner_operators = compiler.steps.iter().filter_map(|step| match *step {
-            Step::Unpack { subject: inner, view: View::Operator(_, shapes), .. } if inner != subject => Some(shapes),
+        let mut needs = needs.filter(|shapes| shapes & inside_numbers == 0);
+        let needs = std::array::from_fn(|_| needs.next().unwrap_or(Shapes::MAX));
+        let mut inner_operators = compiler.steps.iter().filter_map(|step| match *step {
+            Step::Unpack { subject: inner, view: View::Operator(_), shapes, .. } if inner != subject => Some(shapes),
             _ => None,
         });
         // What is left of a sum or of a long operator has the shape of the whole.
-        let needs_inside: Vec<_> = inner_operators.filter(|shapes| shapes & (roots | Head::Sum.shape()) == 0).collect();
+        let needs_inside =
+            inner_operators.find(|shapes| shapes & (roots | Head::Sum.shape()) == 0).unwrap_or(Shapes::MAX);
 
         let premise_starts = compiler.premises(&premises)?;
         let width = Expr::WidthOf(Box::new(Expr::Register(subject)));
@@ -177,11 +186,19 @@ impl RuleSet {
         if let Some(part) = part {
             result = Expr::Sum(0, vec![(1, Expr::Register(part.rest)), (1, scaled(result, part.scale))]);
         }
-        let results = vec![compiler.in_register(result, &to)?];
+        let result = compiler.in_register(result, &to)?;
         let Compiler { variables, steps, .. } = compiler;
+        let plan = Plan { steps: steps.into(), premise_starts, results: [result].into_iter().collect() };
         let rule = RuleId(self.rules.len() as u16);
         for (_, candidates) in self.rewrites_by_shape.iter_mut().enumerate().filter(|(bit, _)| roots >> bit & 1 == 1) {
-            candidates.push(Candidate { rule, summands, needs: needs.clone(), needs_inside: needs_inside.clone() });
+            candidates.push(Candidate {
+                rule,
+                steps: plan.steps.clone(),
+                result,
+                summands: summands as u32,
+                needs,
+                needs_inside,
+            });
         }
         self.rules.push(Rule {
             name: place.text().into(),
@@ -190,48 +207,31 @@ impl RuleSet {
             premises,
             conclusion: Conclusion::Rewrite { from, to },
             variables,
-            plan: Plan { steps, premise_starts },
-            results,
+            plan,
             assumes: false,
         });
         Ok(())
     }
 
-    /// The plan and the results of a derivation rule of another set, if this one declares what it names.
-    pub(crate) fn plan_of(&self, rule: &Rule) -> Option<(Plan, Vec<super::plan::Register>)> {
+    /// The plan of a derivation rule of another set, if this one declares what it names.
+    pub(crate) fn plan_of(&self, rule: &Rule) -> Option<Plan> {
         let Conclusion::Fact { text, .. } = &rule.conclusion else { return None };
         let mut compiler = Compiler::new(self, false);
-        let relation = compiler.head(text).ok()?;
-        let premise_starts = compiler.premises(&rule.premises).ok()?;
-        let results = compiler.results(relation, text).ok()?;
-        Some((Plan { steps: compiler.steps, premise_starts }, results))
+        compiler.derivation(&rule.premises, text).ok().map(|compiled| compiled.1)
     }
 
     fn add_derivation(&mut self, text: &RuleText, file: &Arc<RuleFile>, place: &Place) -> Checked<()> {
         let (premises, conclusion) = (parse_all(&text.when, file)?, text.then.parse(file)?);
         let mut compiler = Compiler::new(self, false);
-        let relation = compiler.head(&conclusion)?;
-        let premise_starts = compiler.premises(&premises)?;
-        let results = compiler.results(relation, &conclusion)?;
-        let Compiler { variables, steps, assumes, .. } = compiler;
-        let filter = steps.iter().find_map(|step| {
-            let (column, shapes) = match step {
-                Step::Unpack { subject, view: View::Operator(_, shapes), .. } => (*subject, *shapes),
-                Step::Unpack { subject, view: View::Recurrence { .. }, .. } => (*subject, recurrence_shapes()),
-                Step::IsLiteral { subject, .. } | Step::IsConstant { subject } => (*subject, Head::Constant.shape()),
-                Step::Equal { subject, value } if matches!(**value, Expr::Literal(..)) => {
-                    (*subject, Head::Constant.shape())
-                }
-                Step::Base { builtin, given, .. } if builtin.shapes != 0 => (given[0], builtin.shapes),
-                _ => return None,
-            };
-            (usize::from(column) < self[relation].given).then_some((column, shapes))
-        });
+        let (relation, plan) = compiler.derivation(&premises, &conclusion)?;
+        let Compiler { variables, assumes, .. } = compiler;
+        let (filter, shapes) = filter(&self[relation], &plan).unwrap_or((Filter::None, Shapes::MAX));
         if Some(relation) == self.hooks.value_term {
-            self.ruled_instructions |= filter.map_or(Shapes::MAX, |filter| filter.1);
+            self.ruled_instructions |= shapes;
         }
-        let rule = RuleId(self.rules.len() as u16);
-        self.relations[usize::from(relation.0)].rules.push(Trial { rule, assumes, filter });
+        let (rule, steps) = (RuleId(self.rules.len() as u16), plan.steps.clone());
+        let results = std::array::from_fn(|at| plan.results.padded[at]);
+        self.procedures[usize::from(relation.0)].trials.push(Trial { rule, steps, results, assumes, filter, shapes });
         self.rules.push(Rule {
             name: place.text().into(),
             doc: text.doc.0.to_string(),
@@ -239,12 +239,28 @@ impl RuleSet {
             premises,
             conclusion: Conclusion::Fact { relation, text: conclusion },
             variables,
-            plan: Plan { steps, premise_starts },
-            results,
+            plan,
             assumes,
         });
         Ok(())
     }
+}
+
+/// The first given column of which `plan` needs a shape, and those shapes.
+fn filter(relation: &Relation, plan: &Plan) -> Option<(Filter, Shapes)> {
+    outermost(&plan.steps).find_map(|(step, _)| {
+        let (column, shapes) = match *step {
+            Step::Unpack { subject, view: View::Operator(_) | View::Recurrence { .. }, shapes, .. }
+            | Step::HasShape { subject, shapes } => (subject, shapes),
+            Step::IsLiteral { subject, .. } => (subject, Head::Constant.shape()),
+            Step::Equal { subject, ref value } if matches!(**value, Expr::Literal(..)) => {
+                (subject, Head::Constant.shape())
+            }
+            _ => step.as_base().map(|base| (base.given[0], base.builtin.shapes)).filter(|found| found.1 != 0)?,
+        };
+        let is_term = relation.columns[..relation.given].get(usize::from(column))?.1 == Type::Term;
+        Some((if is_term { Filter::Term(column) } else { Filter::Value(column) }, shapes))
+    })
 }
 
 fn has_variable(sexp: &Sexp) -> bool {
@@ -299,7 +315,6 @@ fn declare(entry: &Entry<&RelationText>) -> Checked<Relation> {
         given: given.len(),
         columns: given.into_iter().chain(found).collect(),
         place: entry.place.clone(),
-        rules: Vec::new(),
         may_assume: false,
         exact: true,
     })

@@ -21,7 +21,7 @@ use indexmap::IndexMap;
 pub use self::error::{Place, RuleError};
 pub use self::file::RuleFile;
 pub use self::format::Merge;
-use self::plan::{Plan, Register};
+use self::plan::{Plan, Register, Step};
 use self::syntax::Sexp;
 use super::answer::Reason;
 use super::terms::Shapes;
@@ -107,8 +107,6 @@ pub struct Relation {
     pub merge: Merge,
     /// Where it is declared.
     pub place: Place,
-    /// The rules that conclude it, in the order in which they are tried.
-    pub(crate) rules: Vec<Trial>,
     /// Whether a fact may rest on an assumption.
     pub(crate) may_assume: bool,
     /// Whether the absence of a fact shows that it is false.
@@ -150,8 +148,6 @@ pub struct Rule {
     /// Its variables, with the `?`, in the order in which they are bound. Those local to one premise are left out.
     pub variables: Vec<Variable>,
     pub(crate) plan: Plan,
-    /// The registers that hold the new term, or the columns that are not given.
-    pub(crate) results: Vec<Register>,
     /// Whether a premise is `assume`, so that the rule is idle unless assumptions are allowed.
     pub(crate) assumes: bool,
 }
@@ -173,32 +169,55 @@ pub struct Variable {
     pub(crate) register: Register,
 }
 
-/// A rule in the list of its relation, with what shows at a glance that it cannot apply.
-#[derive(Clone, Copy, Debug)]
+/// The rules that conclude a relation, in the order in which they are tried, with all else that a goal needs.
+#[derive(Debug)]
+pub(crate) struct Procedure {
+    pub(crate) trials: Vec<Trial>,
+    pub(crate) merge: Merge,
+    /// How many columns are found.
+    pub(crate) finds: usize,
+}
+
+/// A derivation rule, as the solver runs it.
+#[derive(Debug)]
 pub(crate) struct Trial {
     pub(crate) rule: RuleId,
+    pub(crate) steps: Arc<[Step]>,
+    pub(crate) results: [Register; plan::MAX_FOUND],
     /// As [`Rule::assumes`].
     pub(crate) assumes: bool,
-    /// A given column, and the shapes of which it must have one.
-    pub(crate) filter: Option<(Register, Shapes)>,
+    /// What shows at a glance that the rule cannot apply: it needs one of the shapes in this given column.
+    pub(crate) filter: Filter,
+    pub(crate) shapes: Shapes,
+}
+
+/// The given column that a [`Trial`] looks at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Filter {
+    None,
+    Term(Register),
+    Value(Register),
 }
 
 /// A rewrite in the index by root operator.
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     pub(crate) rule: RuleId,
+    pub(crate) steps: Arc<[Step]>,
+    pub(crate) result: Register,
     /// The term must have this many summands.
-    pub(crate) summands: usize,
+    pub(crate) summands: u32,
     /// For each of these, some operand must have one of the shapes.
-    pub(crate) needs: Vec<Shapes>,
-    /// For each of these, some subterm must have one of the shapes.
-    pub(crate) needs_inside: Vec<Shapes>,
+    pub(crate) needs: [Shapes; 2],
+    /// Some subterm must have one of these shapes.
+    pub(crate) needs_inside: Shapes,
 }
 
 /// Rule files, checked and compiled. One set serves any number of threads.
 #[derive(Debug)]
 pub struct RuleSet {
     relations: IndexMap<String, Relation, rustc_hash::FxBuildHasher>,
+    procedures: Vec<Procedure>,
     reasons: Vec<Reason>,
     rules: Vec<Rule>,
     rewrites_by_shape: Vec<Vec<Candidate>>,
@@ -237,6 +256,11 @@ impl RuleSet {
     /// Every declared reason.
     pub fn reasons(&self) -> &[Reason] {
         &self.reasons
+    }
+
+    #[inline]
+    pub(crate) fn procedure(&self, relation: RelationId) -> &Procedure {
+        &self.procedures[usize::from(relation.0)]
     }
 
     #[inline]

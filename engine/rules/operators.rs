@@ -13,8 +13,8 @@ pub(crate) enum Spelling {
     Plain(Operator),
     /// A comparison with its operands exchanged.
     Reversed(Operator),
-    /// Its first argument is a sign.
-    Signed(fn(Sign) -> Operator),
+    /// Its first argument is a sign, which takes the place of the operator's.
+    Signed(Operator),
 }
 
 pub(crate) const SPELLINGS: &[(&str, Spelling)] = &[
@@ -58,14 +58,14 @@ pub(crate) const SPELLINGS: &[(&str, Spelling)] = &[
     ("ctpop", Spelling::Plain(Ctpop)),
     ("log", Spelling::Plain(Log)),
     ("pow", Spelling::Plain(Pow)),
-    ("<", Spelling::Signed(Less)),
-    ("<=", Spelling::Signed(AtMost)),
-    ("min", Spelling::Signed(Min)),
-    ("max", Spelling::Signed(Max)),
-    ("div", Spelling::Signed(Div)),
-    ("rem", Spelling::Signed(Rem)),
-    ("shr", Spelling::Signed(Shr)),
-    ("extend", Spelling::Signed(Extend)),
+    ("<", Spelling::Signed(Less(Unsigned))),
+    ("<=", Spelling::Signed(AtMost(Unsigned))),
+    ("min", Spelling::Signed(Min(Unsigned))),
+    ("max", Spelling::Signed(Max(Unsigned))),
+    ("div", Spelling::Signed(Div(Unsigned))),
+    ("rem", Spelling::Signed(Rem(Unsigned))),
+    ("shr", Spelling::Signed(Shr(Unsigned))),
+    ("extend", Spelling::Signed(Extend(Unsigned))),
 ];
 
 impl Spelling {
@@ -78,8 +78,15 @@ impl Spelling {
     #[inline]
     pub(crate) fn operator(self, sign: Sign) -> Operator {
         match self {
+            Spelling::Signed(mut operator) => {
+                if let Less(own) | AtMost(own) | Min(own) | Max(own) | Div(own) | Rem(own) | Shr(own) | Extend(own) =
+                    &mut operator
+                {
+                    *own = sign;
+                }
+                operator
+            }
             Spelling::Plain(operator) | Spelling::Reversed(operator) => operator,
-            Spelling::Signed(with) => with(sign),
         }
     }
 

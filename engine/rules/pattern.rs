@@ -63,7 +63,7 @@ impl Compiler<'_> {
         if self.is_known(pattern) {
             let width = (ty == Type::Term).then(|| Expr::WidthOf(Box::new(Expr::Register(subject))));
             let value = self.expression(pattern, Some(ty), width.as_ref())?.0;
-            self.steps.push(Step::Equal { subject, value: value.into() });
+            self.steps.push(Step::equal(subject, value));
             return Ok(());
         }
         let Some((name, arguments)) = pattern.call() else {
@@ -79,16 +79,21 @@ impl Compiler<'_> {
             _ if is_sum(pattern) => self.sum_pattern(pattern, subject, false).map(drop),
             ("constant", _) => {
                 Self::expect_arguments(pattern, 1, || ["term"])?;
-                self.steps.push(Step::IsConstant { subject });
+                self.steps.push(Step::HasShape { subject, shapes: Head::Constant.shape() });
                 self.pattern(&arguments[0], ty, subject)
             }
             ("rec" | "affine", _) => {
                 Self::expect_arguments(pattern, 3, || ["loop", "start", "step"])?;
                 let of = arguments[0].variable().and_then(|name| self.bound(name)).filter(|of| of.ty == Type::Loop);
+                let known = usize::from(of.is_some());
                 let view = View::Recurrence { of: of.map(|of| of.register), affine: name == "affine" };
                 let out = self.reserve(3, pattern)?;
-                self.steps.push(Step::Unpack { subject, view, out });
-                self.match_all(arguments, &[Type::Loop, Type::Term, Type::Term], out)
+                self.steps.push(Step::Unpack { subject, view, shapes: recurrence_shapes(), out });
+                self.match_all(
+                    &arguments[known..],
+                    &[Type::Loop, Type::Term, Type::Term][known..],
+                    out + known as Register,
+                )
             }
             (_, Some(spelling)) => self.operator_pattern(pattern, spelling, subject),
             _ => self.expression(pattern, Some(ty), None).map(drop),
@@ -107,8 +112,13 @@ impl Compiler<'_> {
         let arguments =
             sign.map(|sign| (sign, Type::Sign)).into_iter().chain(terms).chain(width.map(|width| (width, Type::Width)));
         let (patterns, types): (Vec<Sexp>, Vec<Type>) = arguments.map(|(argument, ty)| (argument.clone(), ty)).unzip();
+        let shapes = operator_shapes(spelling);
+        if shapes & Head::Sum.shape() == 0 && patterns.iter().all(|pattern| pattern.word() == Some("_")) {
+            self.steps.push(Step::HasShape { subject, shapes });
+            return Ok(());
+        }
         let out = self.reserve(patterns.len(), pattern)?;
-        self.steps.push(Step::Unpack { subject, view: View::Operator(spelling, operator_shapes(spelling)), out });
+        self.steps.push(Step::Unpack { subject, view: View::Operator(spelling), shapes, out });
         self.match_all(&patterns, &types, out)
     }
 
@@ -142,13 +152,12 @@ impl Compiler<'_> {
                     _ if is_atom && (scale.is_some() || partial && taker.is_none() && taken.is_empty()) => {
                         View::Atom { negated }
                     }
-                    _ => {
-                        View::Summand { negated, scaled: !is_atom, shapes: atom_shapes(operand).unwrap_or(Shapes::MAX) }
-                    }
+                    _ => View::Summand { negated, scaled: !is_atom },
                 };
                 let has_coefficient = matches!(view, View::Atom { .. });
                 let out = self.reserve(1 + usize::from(has_coefficient), operand)?;
-                self.steps.push(Step::Unpack { subject, view, out });
+                let shapes = atom_shapes(operand).unwrap_or(Shapes::MAX);
+                self.steps.push(Step::Unpack { subject, view, shapes, out });
                 self.pattern(operand, Type::Term, out)?;
                 scale = scale.or(has_coefficient.then_some(out + 1));
                 Expr::Register(out)
@@ -161,7 +170,7 @@ impl Compiler<'_> {
         }
         if taker.is_none() && partial {
             let rest = self.reserve(1, pattern)?;
-            self.steps.push(Step::Rest { out: rest, subject, by: count, parts: taken.into() });
+            self.steps.push(Step::Rest { out: rest, subject, by: count as u32, rest: Expr::Sum(0, taken).into() });
             return Ok(Some(PartOfSum { rest, scale }));
         }
         let rest = self.in_register(Expr::Sum(0, taken), pattern)?;

@@ -1,8 +1,10 @@
 //! What a rule is compiled to: steps over a frame of registers.
 
+use std::sync::Arc;
+
 use super::RelationId;
 use super::operators::Spelling;
-use crate::engine::builtins::{Builtin, Run};
+use crate::engine::builtins::{BuiltinId, Function, MAX_ARGUMENTS, Relation, Run, Test};
 use crate::engine::operator::Operator;
 use crate::engine::terms::Shapes;
 
@@ -26,11 +28,6 @@ pub(crate) struct Registers {
     /// Those past the count are of no use.
     pub(crate) padded: [Register; MAX_GIVEN],
     count: u8,
-}
-
-impl Registers {
-    /// The first registers of a frame.
-    pub(crate) const FIRST: Registers = Registers { padded: [0, 1, 2, 3, 4, 5], count: MAX_GIVEN as u8 };
 }
 
 impl FromIterator<Register> for Registers {
@@ -69,7 +66,7 @@ pub(crate) enum Expr {
     NumberSum(i128, Vec<(i128, Expr)>),
     /// An operator on its sign if it takes one, its terms, and its width if it is a cast.
     Apply(Spelling, Vec<Expr>),
-    Call(&'static Builtin, Vec<Expr>),
+    Call(BuiltinId, Vec<Expr>),
 }
 
 impl Expr {
@@ -83,11 +80,11 @@ impl Expr {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum View {
     /// The arguments of an operator, as in [`Expr::Apply`]. More than two operands are seen as one and the rest.
-    Operator(Spelling, Shapes),
+    Operator(Spelling),
     /// The loop, start and step of a recurrence: of the loop in a register, or else of its latest loop.
     Recurrence { of: Option<Register>, affine: bool },
-    /// Each summand of a sum, or its negation. Unless `scaled`, only atoms. The atom has one of the shapes.
-    Summand { negated: bool, scaled: bool, shapes: Shapes },
+    /// Each summand of a sum, or its negation. Unless `scaled`, only atoms.
+    Summand { negated: bool, scaled: bool },
     /// Each atom of a sum, then its coefficient or the negation of that.
     Atom { negated: bool },
     /// The constant of a sum, unless it is zero.
@@ -109,23 +106,55 @@ pub(crate) enum Combine {
     Same,
 }
 
-/// Each solution of `each` extends to one of `body`, or else to one of `excuse`. With `gather`, a register of the body's
-/// solutions is combined into another.
-#[derive(Clone, Debug)]
+/// Each solution of `each` extends to one of the body, or else to one of the excuse. Their steps follow in that order.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Fold {
-    pub(crate) each: Plan,
-    pub(crate) body: Plan,
-    pub(crate) excuse: Option<Plan>,
+    pub(crate) each: u16,
+    pub(crate) body: u16,
+    pub(crate) excuse: Option<u16>,
+    /// A register of the body's solutions is combined into another.
     pub(crate) gather: Option<(Combine, Register, Register)>,
 }
 
-/// One step of a plan. Results go to consecutive registers from `out`. Steps are small, so that all plans fit a cache.
+impl Fold {
+    /// The steps of its three parts, among those that are `inside` it.
+    #[inline]
+    pub(crate) fn parts<'p>(&self, inside: &'p [Step]) -> (&'p [Step], &'p [Step], Option<&'p [Step]>) {
+        let (each, rest) = inside.split_at(self.each as usize);
+        let (body, excuse) = rest.split_at(self.body as usize);
+        (each, body, self.excuse.map(|_| excuse))
+    }
+}
+
+/// A builtin, with the registers of its arguments and of its first result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Base {
+    pub(crate) builtin: BuiltinId,
+    pub(crate) given: [Register; MAX_ARGUMENTS],
+    pub(crate) out: Register,
+}
+
+/// One step of a plan. Results go to consecutive registers from `out`.
+///
+/// The steps of a nested premise follow the step that runs them, so that a rule is read from memory in one sweep.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Step {
+    Put {
+        out: Register,
+        cell: Cell,
+    },
     Set {
         out: Register,
         value: Box<Expr>,
+    },
+    IsCell {
+        subject: Register,
+        cell: Cell,
+    },
+    IsSame {
+        subject: Register,
+        other: Register,
     },
     Equal {
         subject: Register,
@@ -135,8 +164,9 @@ pub(crate) enum Step {
         subject: Register,
         value: i64,
     },
-    IsConstant {
+    HasShape {
         subject: Register,
+        shapes: Shapes,
     },
     /// One of the terms counts rounds, as it must for their sum to be a recurrence.
     SomeRecurs(Registers),
@@ -145,21 +175,28 @@ pub(crate) enum Step {
     Rest {
         out: Register,
         subject: Register,
-        by: usize,
-        parts: Box<[(i128, Expr)]>,
+        by: u32,
+        rest: Box<Expr>,
     },
+    /// The term, or for a view of a sum the atom, must have one of the shapes.
     Unpack {
         subject: Register,
         out: Register,
         view: View,
+        shapes: Shapes,
     },
-    /// Runs a builtin: a premise, or a function of values that are in registers.
-    Base {
-        given: Registers,
-        out: Register,
-        /// A copy of the builtin's code, which saves a step through memory.
-        run: Run,
-        builtin: &'static Builtin,
+    // These three run a builtin on values in registers. The copy of its code saves a step through memory.
+    Test {
+        base: Base,
+        run: Test,
+    },
+    Call {
+        base: Base,
+        run: Function,
+    },
+    Find {
+        base: Base,
+        run: Relation,
     },
     /// Joins with a derived relation.
     Join {
@@ -171,34 +208,95 @@ pub(crate) enum Step {
         scope: Register,
         condition: Register,
     },
-    /// The plan has no solution. If `logical`, that is a premise; if not, it only saves work.
+    /// The steps inside have no solution. If `logical`, that is a premise; if not, it only saves work.
     Absent {
         logical: bool,
-        plan: Box<Plan>,
+        inside: u16,
     },
-    /// Some plan has a solution. The frame becomes the first one.
-    Either(Box<[Plan]>),
-    Fold(Box<Fold>),
+    /// One of the groups inside has a solution. The frame becomes the first one.
+    Either {
+        inside: u16,
+    },
+    /// Steps that are passed over, unless [`Step::Either`] runs them.
+    Group {
+        inside: u16,
+    },
+    Fold(Fold),
 }
+
+const _: () = assert!(size_of::<Step>() <= 16, "four steps share a cache line");
 
 impl Step {
     /// The step that puts `value` in a register.
     pub(super) fn set(out: Register, value: Expr) -> Step {
         match value {
+            Expr::Cell(cell) => Step::Put { out, cell },
             Expr::Call(builtin, ref arguments) if let Some(given) = arguments.iter().map(Expr::register).collect() => {
-                Step::Base { given, out, run: builtin.run, builtin }
+                Step::base(builtin, given, out)
             }
             _ => Step::Set { out, value: value.into() },
         }
     }
+
+    /// The step that passes if a register holds `value`.
+    pub(super) fn equal(subject: Register, value: Expr) -> Step {
+        match value {
+            Expr::Cell(cell) => Step::IsCell { subject, cell },
+            Expr::Register(other) => Step::IsSame { subject, other },
+            _ => Step::Equal { subject, value: value.into() },
+        }
+    }
+
+    /// The step that runs a builtin.
+    pub(super) fn base(builtin: BuiltinId, given: Registers, out: Register) -> Step {
+        let base = Base { builtin, given: std::array::from_fn(|at| given.padded[at]), out };
+        match builtin.run {
+            Run::Test(run) => Step::Test { base, run },
+            Run::Function(run) => Step::Call { base, run },
+            Run::Relation(run) => Step::Find { base, run },
+        }
+    }
+
+    /// The builtin that it runs, if any.
+    pub(crate) fn as_base(&self) -> Option<Base> {
+        match *self {
+            Step::Test { base, .. } | Step::Call { base, .. } | Step::Find { base, .. } => Some(base),
+            _ => None,
+        }
+    }
+
+    /// The steps that are nested in this one, and those after them, of the steps that `follow` it.
+    #[inline(always)]
+    pub(crate) fn split<'p>(&self, follow: &'p [Step]) -> (&'p [Step], &'p [Step]) {
+        follow.split_at(match *self {
+            Step::Absent { inside, .. } | Step::Either { inside } | Step::Group { inside } => inside.into(),
+            Step::Fold(Fold { each, body, excuse, .. }) => {
+                usize::from(each) + usize::from(body) + usize::from(excuse.unwrap_or(0))
+            }
+            _ => 0,
+        })
+    }
+}
+
+/// Each of `steps` that is nested in none of them, with the steps that are nested in it.
+#[inline(always)]
+pub(crate) fn outermost(mut steps: &[Step]) -> impl Iterator<Item = (&Step, &[Step])> {
+    std::iter::from_fn(move || {
+        let (step, follow) = steps.split_first()?;
+        let inside;
+        (inside, steps) = step.split(follow);
+        Some((step, inside))
+    })
 }
 
 /// Steps, in the order in which they run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Plan {
-    pub(crate) steps: Vec<Step>,
-    /// For the plan of a whole rule: where the steps of each premise start, then those of the conclusion.
+    pub(crate) steps: Arc<[Step]>,
+    /// Where the steps of each premise start, then those of the conclusion.
     pub(crate) premise_starts: Vec<Start>,
+    /// The registers that hold the new term, or the columns that are not given.
+    pub(crate) results: Registers,
 }
 
 /// How many steps have run, and how many variables are bound, when a premise begins.
@@ -208,24 +306,17 @@ pub(crate) struct Start {
     pub(crate) variables: usize,
 }
 
-impl Plan {
-    /// Calls `visit` on every step, nested ones included, with whether it is under a `not` or supplies a fold's cases.
-    pub(super) fn each_step(&self, needs_all: bool, visit: &mut impl FnMut(&Step, bool)) {
-        Plan::each_of(&self.steps, needs_all, visit);
-    }
-
-    pub(super) fn each_of(steps: &[Step], needs_all: bool, visit: &mut impl FnMut(&Step, bool)) {
-        for step in steps {
-            visit(step, needs_all);
-            match step {
-                Step::Absent { plan, logical } => plan.each_step(needs_all || *logical, visit),
-                Step::Either(plans) => plans.iter().for_each(|plan| plan.each_step(needs_all, visit)),
-                Step::Fold(fold) => {
-                    fold.each.each_step(true, visit);
-                    [&fold.body].into_iter().chain(&fold.excuse).for_each(|plan| plan.each_step(needs_all, visit));
-                }
-                _ => {}
-            }
-        }
+/// Calls `visit` on every step, nested ones included, with whether it is under a `not` or supplies a fold's cases.
+pub(super) fn each_step(steps: &[Step], needs_all: bool, visit: &mut impl FnMut(&Step, &[Step], bool)) {
+    for (step, inside) in outermost(steps) {
+        visit(step, inside, needs_all);
+        let complete = match *step {
+            _ if inside.is_empty() => continue,
+            Step::Absent { logical: true, .. } => inside.len(),
+            Step::Fold(fold) => fold.each.into(),
+            _ => 0,
+        };
+        each_step(&inside[..complete], true, visit);
+        each_step(&inside[complete..], needs_all, visit);
     }
 }

@@ -1,30 +1,32 @@
 //! What each relation depends on: negation must be stratified, and may look only at facts that are complete.
 
-use super::plan::{Expr, Plan, Step};
+use super::plan::{Expr, Plan, Step, each_step, outermost};
 use super::{Conclusion, Merge, RelationId, RuleError, RuleSet};
 use crate::engine::builtins::Basis;
 
 /// Whether failure of `step` may mean "unknown" rather than "false".
-fn is_approximate(step: &Step, rules: &RuleSet) -> bool {
+fn is_approximate(step: &Step, inside: &[Step], rules: &RuleSet) -> bool {
     let computes = |value: &Expr| match value {
         Expr::Call(builtin, _) => builtin.basis != Basis::Exact,
         _ => !matches!(value, Expr::Register(_) | Expr::Cell(_)),
     };
     match step {
-        Step::Base { builtin, .. } => builtin.basis != Basis::Exact,
+        Step::Test { base, .. } | Step::Call { base, .. } | Step::Find { base, .. } => {
+            base.builtin.basis != Basis::Exact
+        }
         Step::Join { relation, .. } => !rules[*relation].exact,
         Step::Set { value, .. } | Step::Equal { value, .. } => computes(value),
         Step::Absent { logical, .. } => !logical,
         // `first-of` drops solutions.
-        Step::Either(plans) => plans.len() == 1,
-        Step::Fold(_) => false,
+        Step::Either { .. } => outermost(inside).count() == 1,
+        Step::Put { .. } | Step::IsCell { .. } | Step::IsSame { .. } | Step::Group { .. } | Step::Fold(_) => false,
         _ => true,
     }
 }
 
-fn any_step(plan: &Plan, mut test: impl FnMut(&Step, bool) -> bool) -> bool {
+fn is_approximate_anywhere(plan: &Plan, rules: &RuleSet) -> bool {
     let mut found = false;
-    plan.each_step(false, &mut |step, needs_all| found = found || test(step, needs_all));
+    each_step(&plan.steps, false, &mut |step, inside, _| found = found || is_approximate(step, inside, rules));
     found
 }
 
@@ -38,12 +40,12 @@ impl RuleSet {
         while std::mem::take(&mut changed) {
             for rule in &self.rules {
                 let Conclusion::Fact { relation: id, .. } = rule.conclusion else { continue };
-                let assumes = |step: &Step, _| match step {
+                let assumes = |step: &Step| match step {
                     Step::Join { relation, .. } => self[*relation].may_assume,
                     _ => matches!(step, Step::Assume { .. }),
                 };
-                let starts_assuming = !self[id].may_assume && any_step(&rule.plan, assumes);
-                let stops_being_exact = self[id].exact && any_step(&rule.plan, |step, _| is_approximate(step, self));
+                let starts_assuming = !self[id].may_assume && rule.plan.steps.iter().any(assumes);
+                let stops_being_exact = self[id].exact && is_approximate_anywhere(&rule.plan, self);
                 let relation = &mut self.relations[usize::from(id.0)];
                 relation.may_assume |= starts_assuming;
                 relation.exact &= !stops_being_exact;
@@ -57,11 +59,12 @@ impl RuleSet {
         let mut next = 0;
         while let Some(&relation) = reached.get(next) {
             next += 1;
-            for trial in &self[relation].rules {
-                self[trial.rule].plan.each_step(false, &mut |step, _| match step {
-                    Step::Join { relation, .. } if !reached.contains(relation) => reached.push(*relation),
-                    _ => {}
-                });
+            for step in self.procedure(relation).trials.iter().flat_map(|trial| &*trial.steps) {
+                if let Step::Join { relation, .. } = step
+                    && !reached.contains(relation)
+                {
+                    reached.push(*relation);
+                }
             }
         }
         reached.contains(&target)
@@ -72,11 +75,11 @@ impl RuleSet {
         for rule in &self.rules {
             for (premise, steps) in rule.premises.iter().zip(rule.plan.premise_starts.windows(2)) {
                 let steps = &rule.plan.steps[steps[0].step..steps[1].step];
-                if !steps.iter().any(|step| matches!(step, Step::Absent { .. } | Step::Either(_) | Step::Fold(_))) {
+                if !steps.iter().any(|step| matches!(step, Step::Absent { logical: true, .. } | Step::Fold(_))) {
                     continue;
                 }
                 let mut problem = None;
-                Plan::each_of(steps, false, &mut |step, needs_all| match (step, &rule.conclusion) {
+                each_step(steps, false, &mut |step, inside, needs_all| match (step, &rule.conclusion) {
                     _ if !needs_all || problem.is_some() => {}
                     (Step::Join { relation, .. }, Conclusion::Fact { relation: own, .. })
                         if self.depends_on(*relation, *own) =>
@@ -86,7 +89,7 @@ impl RuleSet {
                             format!("not stratified: this needs all facts of `{name}`, which depend on `{own}`");
                         problem = Some(RuleError::at(&premise.place, message).also(&self[*relation].place));
                     }
-                    _ if is_approximate(step, self) => {
+                    _ if is_approximate(step, inside, self) => {
                         let error = RuleError::at(
                             &premise.place,
                             "this takes failure to mean false, where it may mean unknown",

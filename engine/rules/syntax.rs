@@ -1,7 +1,5 @@
 //! The S-expressions in which patterns, premises and conclusions are written.
 
-use smallvec::SmallVec;
-
 use super::error::Checked;
 use super::{Place, RuleError};
 
@@ -116,7 +114,7 @@ impl<'p> Reader<'p> {
             Some(b'(') => self.at += 1,
             Some(_) => return Ok(self.word()),
         }
-        let mut items = SmallVec::<[Sexp; 8]>::new();
+        let mut items = Vec::with_capacity(4);
         loop {
             match self.peek() {
                 None => return error(self, 1, "this `(` is never closed"),
@@ -129,6 +127,6 @@ impl<'p> Reader<'p> {
         if items.first().and_then(Sexp::word).is_none() {
             return error(self, self.at - start, "a list starts with a name");
         }
-        Ok(Sexp { place: self.since(start, self.at - start), items: items.into_vec() })
+        Ok(Sexp { place: self.since(start, self.at - start), items })
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::int::{Int, Sign, Width};
 use crate::engine::operator::Operator;
 use crate::engine::prover::{Number, NumberId};
 use crate::engine::rules::operators::Spelling;
-use crate::engine::rules::plan::{Cell, Expr, REGISTERS, Registers};
+use crate::engine::rules::plan::{Cell, Expr, REGISTERS};
 use crate::engine::terms::{Linear, Operands, Term};
 
 /// A rule makes no term that is higher, so that walks over terms need little stack.
@@ -16,7 +16,7 @@ const MAX_HEIGHT: u16 = 200;
 impl Analysis<'_, '_> {
     /// The value of `expr`. There is none if widths do not agree, or a function is not defined at its arguments.
     #[inline(always)]
-    pub(super) fn evaluate(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
+    fn evaluate(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
         match expr {
             Expr::Register(register) => Some(frame[*register]),
             _ => self.compute(expr, frame),
@@ -33,7 +33,7 @@ impl Analysis<'_, '_> {
         Some(term)
     }
 
-    fn compute(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
+    pub(super) fn compute(&mut self, expr: &Expr, frame: &Frame) -> Option<Cell> {
         match expr {
             Expr::Register(register) => Some(frame[*register]),
             Expr::Cell(cell) => Some(*cell),
@@ -51,7 +51,7 @@ impl Analysis<'_, '_> {
                 for (cell, argument) in cells.iter_mut().zip(arguments) {
                     *cell = self.evaluate(argument, frame)?;
                 }
-                function(self, Arguments { cells: &cells, registers: &Registers::FIRST })
+                function(self, Arguments { cells: &cells, registers: [0, 1, 2, 3] })
             }
         }
     }
@@ -64,15 +64,10 @@ impl Analysis<'_, '_> {
         Some(self.sum(&total))
     }
 
-    /// The sum of `parts`, if it is shorter than `whole` by so many summands.
+    /// The value of `sum`, if it is shorter than `whole` by so many summands.
     #[inline(never)]
-    pub(super) fn compute_rest(
-        &mut self,
-        whole: Term,
-        by: usize,
-        parts: &[(i128, Expr)],
-        frame: &Frame,
-    ) -> Option<Term> {
+    pub(super) fn compute_rest(&mut self, whole: Term, by: usize, sum: &Expr, frame: &Frame) -> Option<Term> {
+        let Expr::Sum(0, parts) = sum else { unreachable!("the rest of a sum has no constant of its own") };
         let mut rest = Linear::zero(0);
         self.add_parts(&mut rest, parts, frame)?;
         (rest.parts.len() + usize::from(rest.constant != 0) + by <= self.terms.summands(whole)).then(|| self.sum(&rest))

@@ -5,13 +5,13 @@ use smallvec::SmallVec;
 use super::Frame;
 use crate::engine::Analysis;
 use crate::engine::prover::{Number, NumberId, gcd};
-use crate::engine::rules::plan::{Cell, Combine, Fold};
+use crate::engine::rules::plan::{Cell, Combine, Fold, Step};
 use crate::engine::terms::{Operands, Term};
 
 impl Analysis<'_, '_> {
     #[inline(never)]
-    pub(super) fn fold(&mut self, fold: &Fold, frame: &mut Frame, assuming: bool) -> Option<()> {
-        let Fold { ref each, ref body, ref excuse, gather } = *fold;
+    pub(super) fn fold(&mut self, fold: &Fold, inside: &[Step], frame: &mut Frame, assuming: bool) -> Option<()> {
+        let ((each, body, excuse), gather) = (fold.parts(inside), fold.gather);
         let (first, mut grounds) = (self.tables.frames.len(), (frame.assumed, frame.support));
         self.all_solutions(each, frame, false);
         let mut items = SmallVec::<[Cell; 4]>::new();
@@ -26,7 +26,7 @@ impl Analysis<'_, '_> {
                     return false;
                 }
             }
-            let holds = is_met || excuse.as_ref().is_some_and(|excuse| self.first_solution(excuse, frame, assuming));
+            let holds = is_met || excuse.is_some_and(|excuse| self.first_solution(excuse, frame, assuming));
             grounds = (frame.assumed, frame.support);
             holds
         });

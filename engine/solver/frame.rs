@@ -2,7 +2,7 @@
 
 use super::Row;
 use crate::engine::builtins::Arguments;
-use crate::engine::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN, REGISTERS, Register, Registers};
+use crate::engine::rules::plan::{Base, Cell, MAX_FOUND, MAX_GIVEN, REGISTERS, Register, Registers};
 
 /// A partial solution of a rule.
 #[derive(Clone, Copy, Debug)]
@@ -22,14 +22,20 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn arguments<'c>(&'c self, registers: &'c Registers) -> Arguments<'c> {
-        Arguments { cells: &self.cells, registers }
+    pub(super) fn arguments(&self, base: &Base) -> Arguments<'_> {
+        Arguments { cells: &self.cells, registers: base.given }
     }
 
     /// The values of `registers`, then zeros.
     #[inline(always)]
     pub(super) fn read(&self, registers: &Registers) -> [Cell; MAX_GIVEN] {
         std::array::from_fn(|at| self[registers.padded[at]] & Cell::from(at < registers.len()).wrapping_neg())
+    }
+
+    /// Fills a register, and returns whether there was a value.
+    #[inline(always)]
+    pub(super) fn set(&mut self, register: Register, value: Option<Cell>) -> bool {
+        value.map(|cell| self.cells[usize::from(register)] = cell).is_some()
     }
 
     /// Fills registers from `first` on. Those past the ones that a step binds are not yet in use.
@@ -41,9 +47,10 @@ impl Frame {
         }
     }
 
+    /// The values of the first `count` of `results`.
     #[inline]
-    pub(super) fn row(&self, results: &[Register]) -> Row {
-        let cells = std::array::from_fn(|at| results.get(at).map_or(0, |&register| self[register]));
+    pub(super) fn row(&self, results: &[Register], count: usize) -> Row {
+        let cells = std::array::from_fn(|at| if at < count { self[results[at]] } else { 0 });
         Row { cells, assumed: self.assumed }
     }
 }

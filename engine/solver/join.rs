@@ -6,31 +6,75 @@
 
 use datafrog::Relation;
 
-use super::{Frame, Goal, Table};
+use super::{Frame, Goal, Row, Table};
 use crate::engine::Analysis;
-use crate::engine::builtins::{self, Tuples};
+use crate::engine::builtins::Tuples;
 use crate::engine::int::Int;
 use crate::engine::prover::Scope;
 use crate::engine::rules::RelationId;
-use crate::engine::rules::plan::{Plan, Register, Registers, Step};
-use crate::engine::terms::{Head, Term};
+use crate::engine::rules::plan::{Register, Registers, Step, outermost};
+use crate::engine::terms::Term;
 
 /// A join with more results is beyond any budget, and is not computed.
 const MAX_JOINED: u32 = 1 << 20;
 
-/// A partial solution that has come to a join, with the facts of the goal that it names there.
-pub(super) struct Waiting {
-    frame: Frame,
-    table: Table,
-    step: usize,
+/// The partial solutions that have come to a join, and room for its two sides.
+pub(super) struct Joins {
+    frames: Vec<Frame>,
+    /// For each of those, the facts of the goal that it names, and how many steps follow the join.
+    waiting: Vec<(Table, u32)>,
+    /// The goal that each partial solution names, by where its table starts, and the solution's position.
+    named: Relation<(u32, u32)>,
+    /// The facts of those goals, with the same key.
+    facts: Relation<(u32, Row)>,
 }
 
-/// What stays the same while a plan runs.
-struct Run<'p> {
-    plan: &'p Plan,
+impl Default for Joins {
+    fn default() -> Self {
+        let (named, facts) = (Relation::from_vec(Vec::new()), Relation::from_vec(Vec::new()));
+        Joins { frames: Vec::new(), waiting: Vec::new(), named, facts }
+    }
+}
+
+impl Joins {
+    /// Each partial solution from `start` on, by its position, with each fact of the goal that it names.
+    #[inline]
+    fn join(&mut self, start: usize, rows: &[Row]) -> Option<Relation<(u32, Row)>> {
+        let (named, facts, mut size) = (&mut self.named.elements, &mut self.facts.elements, 0u32);
+        named.clear();
+        facts.clear();
+        for (&(table, _), position) in self.waiting[start..].iter().zip(start as u32..) {
+            named.push((table.start, position));
+            size = size.saturating_add(table.length);
+        }
+        (size <= MAX_JOINED).then_some(())?;
+        named.sort_unstable();
+        for same in named.chunk_by(|one, other| one.0 == other.0) {
+            let Table { start, length } = self.waiting[same[0].1 as usize].0;
+            rows[start as usize..][..length as usize].iter().for_each(|&row| facts.push((start, row)));
+        }
+        Some(Relation::from_join(&self.named, &self.facts, |_, &position, &row| (position, row)))
+    }
+}
+
+/// What stays the same while some steps run.
+pub(super) struct Run<'p> {
+    steps: &'p [Step],
+    is_nested: bool,
     assuming: bool,
     /// One solution is enough.
     just_one: bool,
+}
+
+impl<'p> Run<'p> {
+    pub(super) fn of_rule(steps: &'p [Step], assuming: bool, just_one: bool) -> Self {
+        Run { steps, is_nested: false, assuming, just_one }
+    }
+
+    /// The number in its rule of the step before the last `left`, unless it is nested.
+    fn number(&self, left: usize) -> Option<usize> {
+        (!self.is_nested).then(|| self.steps.len() - left - 1)
+    }
 }
 
 /// How the search for solutions goes on.
@@ -44,65 +88,60 @@ enum Search {
 }
 
 impl Analysis<'_, '_> {
-    /// Extends `frame` to a solution of `plan`, if there is one.
+    /// Extends `frame` to a solution of a nested premise, if there is one.
     #[inline]
-    pub(super) fn first_solution(&mut self, plan: &Plan, frame: &mut Frame, assuming: bool) -> bool {
+    pub(super) fn first_solution(&mut self, steps: &[Step], frame: &mut Frame, assuming: bool) -> bool {
         let grounds = (frame.assumed, frame.support);
-        let found = self.solve(&Run { plan, assuming, just_one: true }, frame);
+        let found = self.solve(&Run { steps, is_nested: true, assuming, just_one: true }, frame);
         if !found {
             (frame.assumed, frame.support) = grounds;
         }
         found
     }
 
-    /// Pushes the solutions of `plan` that extend `frame`.
+    /// Pushes the solutions of a nested premise that extend `frame`.
     #[inline]
-    pub(super) fn all_solutions(&mut self, plan: &Plan, frame: &mut Frame, assuming: bool) {
-        self.solve(&Run { plan, assuming, just_one: false }, frame);
+    pub(super) fn all_solutions(&mut self, steps: &[Step], frame: &mut Frame, assuming: bool) {
+        self.solve(&Run { steps, is_nested: true, assuming, just_one: false }, frame);
     }
 
+    /// Returns whether `frame` is the one solution that was wanted. If all were, they are pushed.
     #[inline(always)]
-    fn solve(&mut self, run: &Run, frame: &mut Frame) -> bool {
-        let first = self.tables.waiting.len();
-        self.extend(run, 0, frame) == Search::Found
-            || (self.tables.waiting.len() > first && self.join(run, first, frame))
+    pub(super) fn solve(&mut self, run: &Run, frame: &mut Frame) -> bool {
+        let first = self.tables.joins.waiting.len();
+        self.extend(run, run.steps, frame) == Search::Found
+            || (self.tables.joins.waiting.len() > first && self.join(run, first, frame))
     }
 
-    /// Joins the partial solutions that wait from `first` on, and goes on until none waits. Returns whether `frame` is
-    /// the one solution that was wanted.
+    /// Joins the partial solutions that wait from `first` on, and goes on until none waits.
     #[inline(never)]
     fn join(&mut self, run: &Run, first: usize, frame: &mut Frame) -> bool {
-        let mut start = first;
-        let mut search = Search::Continue;
-        while let Some(&Waiting { step, .. }) = self.tables.waiting.get(start) {
-            let Step::Join { relation, given, out } = &run.plan.steps[step] else { unreachable!("only joins wait") };
-            let (tables, mut size) = (&mut self.tables, 0u32);
-            tables.keyed.elements.clear();
-            for (waiting, index) in tables.waiting[start..].iter().zip(start as u32..) {
-                tables.keyed.elements.push((waiting.table.start, index));
-                size = size.saturating_add(waiting.table.length);
-            }
-            if size > MAX_JOINED {
+        let (mut start, mut search) = (first, Search::Continue);
+        while let Some(&(_, left)) = self.tables.joins.waiting.get(start) {
+            let [Step::Join { relation, given, out }, rest @ ..] = &run.steps[run.steps.len() - left as usize - 1..]
+            else {
+                unreachable!("only joins wait")
+            };
+            let Some(joined) = self.tables.joins.join(start, &self.tables.rows) else {
                 self.starve();
                 break;
-            }
-            start = tables.waiting.len();
-            tables.keyed.elements.sort_unstable();
-            for &(index, row) in Relation::from_join(&tables.keyed, &tables.rows, |_, &index, &row| (index, row)).iter()
-            {
-                *frame = self.tables.waiting[index as usize].frame;
+            };
+            start = self.tables.joins.waiting.len();
+            for &(position, row) in joined.iter() {
+                *frame = self.tables.joins.frames[position as usize];
                 if self.trace.is_some() {
                     frame.support = self.trace_fact(frame.support, self.goal_of(run, *relation, given, frame), row);
                 }
                 frame.write(*out, &row.cells);
                 frame.assumed = self.assumptions.union(frame.assumed, row.assumed);
-                search = self.extend(run, step + 1, frame);
+                search = self.extend(run, rest, frame);
                 if search != Search::Continue {
                     break;
                 }
             }
         }
-        self.tables.waiting.truncate(first);
+        self.tables.joins.waiting.truncate(first);
+        self.tables.joins.frames.truncate(first);
         search == Search::Found
     }
 
@@ -111,41 +150,40 @@ impl Analysis<'_, '_> {
         Goal { given: frame.read(given), relation, assuming: run.assuming && self.rules[relation].may_assume }
     }
 
-    /// Runs the steps from `at` up to the next join or the end.
-    fn extend(&mut self, run: &Run, mut at: usize, frame: &mut Frame) -> Search {
+    /// Runs `steps`, which are the last of `run`, up to the next join or the end.
+    fn extend(&mut self, run: &Run, mut steps: &[Step], frame: &mut Frame) -> Search {
         if !self.spend(1) {
             return Search::Stop;
         }
-        while let Some(step) = run.plan.steps.get(at) {
+        while let Some(step) = steps.split_off_first() {
             if self.trace.is_some() {
-                self.trace_step(run.plan, at, frame);
+                self.trace_step(run.number(steps.len()), frame);
             }
-            let holds = match step {
-                Step::Join { relation, given, .. } => return self.wait(run, at, *relation, given, frame),
-                Step::Base { run: builtins::Run::Test(holds), given, .. } => holds(self, frame.arguments(given)),
-                Step::Base { run: builtins::Run::Function(function), given, out, .. } => {
-                    function(self, frame.arguments(given)).map(|cell| frame.cells[usize::from(*out)] = cell).is_some()
+            let mut tuples;
+            let out = match step {
+                Step::Join { relation, given, .. } => return self.wait(run, steps.len(), *relation, given, frame),
+                Step::Find { base, run } => {
+                    tuples = Tuples::new();
+                    run(self, frame.arguments(base), &mut tuples);
+                    base.out
                 }
-                Step::Unpack { out, .. } | Step::Base { out, .. } => {
-                    let mut tuples = Tuples::new();
-                    self.find_tuples(step, frame, &mut tuples);
-                    match &tuples[..] {
-                        [] => return Search::Continue,
-                        [only] => frame.write(*out, only),
-                        _ => return self.branch(run, at, *out, frame, &tuples),
-                    }
-                    true
+                &Step::Unpack { subject, view, shapes, out } => {
+                    tuples = Tuples::new();
+                    self.unpack(Term(frame[subject]), (view, shapes), frame, &mut tuples);
+                    out
                 }
-                _ => self.passes(step, frame, run.assuming),
+                _ if self.passes(step, &mut steps, frame, run.assuming) => {
+                    self.trace_outcome(step, frame);
+                    continue;
+                }
+                _ => return Search::Continue,
             };
-            if !holds {
-                return Search::Continue;
+            match &tuples[..] {
+                [] => return Search::Continue,
+                [only] => frame.write(out, only),
+                _ => return self.branch(run, (step, steps), out, frame, &tuples),
             }
-            if self.trace.is_some() {
-                self.trace_passed(frame);
-                frame.support = self.trace_base(step, frame);
-            }
-            at += 1;
+            self.trace_outcome(step, frame);
         }
         if run.just_one {
             return Search::Found;
@@ -154,27 +192,25 @@ impl Analysis<'_, '_> {
         Search::Continue
     }
 
-    #[inline(always)]
-    fn find_tuples(&mut self, step: &Step, frame: &Frame, tuples: &mut Tuples) {
-        match step {
-            Step::Unpack { subject, view, .. } => self.unpack(Term(frame[*subject]), *view, frame, tuples),
-            Step::Base { run: builtins::Run::Relation(find), given, .. } => find(self, frame.arguments(given), tuples),
-            _ => unreachable!("this step has one outcome at most"),
-        }
-    }
-
-    /// Goes on from each of the outcomes of the step `at`.
+    /// Goes on from each of the outcomes of `step`.
     #[inline(never)]
-    fn branch(&mut self, run: &Run, at: usize, out: Register, frame: &mut Frame, tuples: &Tuples) -> Search {
+    fn branch(
+        &mut self,
+        run: &Run,
+        (step, rest): (&Step, &[Step]),
+        out: Register,
+        frame: &mut Frame,
+        tuples: &Tuples,
+    ) -> Search {
         self.trace_passed(frame);
         let grounds = (frame.assumed, frame.support);
         for tuple in tuples {
             (frame.assumed, frame.support) = grounds;
             frame.write(out, tuple);
             if self.trace.is_some() {
-                frame.support = self.trace_base(&run.plan.steps[at], frame);
+                frame.support = self.trace_base(step, frame);
             }
-            match self.extend(run, at + 1, frame) {
+            match self.extend(run, rest, frame) {
                 Search::Continue => {}
                 search => return search,
             }
@@ -182,59 +218,75 @@ impl Analysis<'_, '_> {
         Search::Continue
     }
 
-    /// Lets `frame` wait at the join `step`, if the goal that it names there has facts.
+    /// Lets `frame` wait at the join that has `left` steps after it, if the goal that it names there has facts.
     #[inline(never)]
-    fn wait(&mut self, run: &Run, step: usize, relation: RelationId, given: &Registers, frame: &Frame) -> Search {
+    fn wait(&mut self, run: &Run, left: usize, relation: RelationId, given: &Registers, frame: &Frame) -> Search {
         let table = self.demand(self.goal_of(run, relation, given, frame));
         if table.length == 0 {
             if self.trace.is_some() {
-                self.trace_unmet(run.plan, step, self.goal_of(run, relation, given, frame));
+                self.trace_unmet(run.number(left), self.goal_of(run, relation, given, frame));
             }
             return Search::Continue;
         }
-        self.tables.waiting.push(Waiting { frame: *frame, table, step });
-        if run.just_one && step + 1 == run.plan.steps.len() { Search::Stop } else { Search::Continue }
+        self.tables.joins.frames.push(*frame);
+        self.tables.joins.waiting.push((table, left as u32));
+        if run.just_one && left == 0 { Search::Stop } else { Search::Continue }
     }
 
-    /// Runs a step that has one outcome at most.
+    /// Runs a step that has one outcome at most, and takes its nested steps from those that `follow`.
     #[inline(always)]
-    pub(super) fn passes(&mut self, step: &Step, frame: &mut Frame, assuming: bool) -> bool {
-        match step {
-            Step::Set { out, value } => {
-                self.evaluate(value, frame).map(|cell| frame.cells[usize::from(*out)] = cell).is_some()
-            }
-            Step::Equal { subject, value } => self.evaluate(value, frame) == Some(frame[*subject]),
+    pub(super) fn passes(&mut self, step: &Step, follow: &mut &[Step], frame: &mut Frame, assuming: bool) -> bool {
+        let mut inside = || {
+            let inside;
+            (inside, *follow) = step.split(follow);
+            inside
+        };
+        match *step {
+            Step::Test { ref base, run } => run(self, frame.arguments(base)),
+            Step::Call { ref base, run } => frame.set(base.out, run(self, frame.arguments(base))),
+            Step::Put { out, cell } => frame.set(out, Some(cell)),
+            Step::Set { out, ref value } => frame.set(out, self.compute(value, frame)),
+            Step::IsCell { subject, cell } => frame[subject] == cell,
+            Step::IsSame { subject, other } => frame[subject] == frame[other],
+            Step::Equal { subject, ref value } => self.compute(value, frame) == Some(frame[subject]),
             Step::IsLiteral { subject, value } => self
                 .terms
-                .value(Term(frame[*subject]))
-                .is_some_and(|found| found == Int::new(*value as u128, found.width())),
-            Step::IsConstant { subject } => self.terms.head(Term(frame[*subject])) == Head::Constant,
+                .value(Term(frame[subject]))
+                .is_some_and(|found| found == Int::new(value as u128, found.width())),
+            Step::HasShape { subject, shapes } => self.terms[Term(frame[subject])].shapes & shapes != 0,
             Step::SomeRecurs(terms) => terms.iter().any(|&term| self.terms[Term(frame[term])].recurs),
-            Step::Rest { out, subject, by, parts } => {
-                let rest = self.compute_rest(Term(frame[*subject]), *by, parts, frame);
-                rest.map(|rest| frame.cells[usize::from(*out)] = rest.0).is_some()
+            Step::Rest { out, subject, by, ref rest } => {
+                frame.set(out, self.compute_rest(Term(frame[subject]), by as usize, rest, frame).map(|rest| rest.0))
             }
             Step::Assume { scope, condition } => {
-                assuming && self.assume(Scope(frame[*scope]), Term(frame[*condition]), frame)
+                assuming && self.assume(Scope(frame[scope]), Term(frame[condition]), frame)
             }
-            Step::Absent { plan, .. } => {
+            Step::Absent { .. } => {
                 let support = frame.support;
-                let is_absent = !self.first_solution(plan, frame, false) && !self.is_starved();
+                let is_absent = !self.first_solution(inside(), frame, false) && !self.is_starved();
                 frame.support = support;
                 is_absent
             }
-            // An alternative that needs no assumption is better than an earlier one that does.
-            Step::Either(plans) => {
-                plans.iter().any(|plan| self.first_solution(plan, frame, false))
-                    || (assuming && plans.iter().any(|plan| self.first_solution(plan, frame, true)))
+            Step::Either { .. } => self.either(inside(), frame, assuming),
+            Step::Group { .. } => {
+                inside();
+                true
             }
-            Step::Fold(fold) => self.fold(fold, frame, assuming).is_some(),
-            Step::Join { .. } | Step::Unpack { .. } | Step::Base { .. } => {
+            Step::Fold(ref fold) => self.fold(fold, inside(), frame, assuming).is_some(),
+            Step::Join { .. } | Step::Unpack { .. } | Step::Find { .. } => {
                 unreachable!("this step may have several outcomes")
             }
         }
     }
 
+    /// An alternative that needs no assumption is better than an earlier one that does.
+    #[inline(never)]
+    fn either(&mut self, groups: &[Step], frame: &mut Frame, assuming: bool) -> bool {
+        let modes = &[false, true][..=usize::from(assuming)];
+        modes.iter().any(|&assuming| outermost(groups).any(|(_, steps)| self.first_solution(steps, frame, assuming)))
+    }
+
+    #[inline(never)]
     fn assume(&mut self, scope: Scope, condition: Term, frame: &mut Frame) -> bool {
         if self.terms.width(condition) != 1 {
             return false;

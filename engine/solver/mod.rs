@@ -24,7 +24,7 @@ use smallvec::SmallVec;
 pub(crate) use self::assumptions::AssumptionSets;
 use self::cycles::{Depth, Ticket};
 pub(crate) use self::frame::Frame;
-use self::join::Waiting;
+use self::join::{Joins, Run};
 use super::Analysis;
 use super::answer::RuleFault;
 use super::builtins::Column;
@@ -32,8 +32,8 @@ use super::int::Sign;
 use super::ir::Value;
 use super::operator::Operator;
 use super::prover::NumberId;
-use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN, Register};
-use super::rules::{Merge, RelationId, RuleId, Type};
+use super::rules::plan::{Cell, MAX_FOUND, MAX_GIVEN};
+use super::rules::{Candidate, Filter, Merge, Procedure, RelationId, RuleId, Trial, Type};
 use super::small::room_after;
 use super::terms::{Shapes, Term};
 
@@ -68,7 +68,7 @@ pub(crate) struct Row {
     pub(crate) assumed: u32,
 }
 
-/// The rows of a goal at one time: a stretch of [`Tables::rows`], where its start is the key of each row.
+/// The rows of a goal at one time: a stretch of [`Tables::rows`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Table {
     start: u32,
@@ -81,31 +81,16 @@ enum Progress {
     Closed(Ticket),
 }
 
+#[derive(Default)]
 pub(crate) struct Tables {
     goals: IndexMap<Goal, (Table, Progress), FxBuildHasher>,
-    /// The rows of all tables. A table that changes is written anew at the end, which keeps the relation sorted.
-    rows: Relation<(u32, Row)>,
+    /// The rows of all tables. A table that changes is written anew at the end.
+    rows: Vec<Row>,
     /// The rules that are running, outermost first, each with the index of its goal.
     running: Vec<(RuleId, usize)>,
-    /// Partial solutions of the rules that are running, which have come to a join.
-    waiting: Vec<Waiting>,
     /// Solutions of the plans that are running.
     frames: Vec<Frame>,
-    /// The left side of the latest join: the table that each partial solution names, and its position.
-    keyed: Relation<(u32, u32)>,
-}
-
-impl Default for Tables {
-    fn default() -> Self {
-        Tables {
-            goals: IndexMap::default(),
-            rows: Relation::from_vec(Vec::new()),
-            running: Vec::new(),
-            frames: Vec::new(),
-            waiting: Vec::new(),
-            keyed: Relation::from_vec(Vec::new()),
-        }
-    }
+    joins: Joins,
 }
 
 impl Tables {
@@ -113,16 +98,16 @@ impl Tables {
         let wanted = room_after(self.goals.len());
         self.goals.clear();
         self.goals.shrink_to(wanted);
-        self.rows.elements.clear();
+        self.rows.clear();
     }
 
     fn rows(&self, table: Table) -> impl ExactSizeIterator<Item = Row> {
-        self.rows[table.start as usize..][..table.length as usize].iter().map(|keyed| keyed.1)
+        self.rows[table.start as usize..][..table.length as usize].iter().copied()
     }
 
     fn publish(&mut self, rows: &[Row]) -> Table {
         let start = self.rows.len() as u32;
-        self.rows.elements.extend(rows.iter().map(|&row| (start, row)));
+        rows.iter().for_each(|&row| self.rows.push(row));
         Table { start, length: rows.len() as u32 }
     }
 }
@@ -165,7 +150,7 @@ impl Analysis<'_, '_> {
                 }
                 (table, Progress::Closed(ticket)) if self.cycles.reuse(ticket) => return table,
                 // Old facts are still true, but an old first fact would keep a better one out.
-                (old, _) if self.rules[goal.relation].merge != Merge::First => table = old,
+                (old, _) if self.rules.procedure(goal.relation).merge != Merge::First => table = old,
                 _ => {}
             }
         }
@@ -182,8 +167,8 @@ impl Analysis<'_, '_> {
     /// Runs the rules of an open goal, whose facts so far are in `table`, until they add nothing that was missed.
     #[inline]
     fn derive(&mut self, goal: &Goal, index: usize, mut table: Table) -> Table {
-        let relation = &self.rules[goal.relation];
-        if goal.assuming && relation.merge == Merge::First {
+        let procedure = self.rules.procedure(goal.relation);
+        if goal.assuming && procedure.merge == Merge::First {
             table = self.demand(Goal { assuming: false, ..*goal });
             if table.length > 0 {
                 return table;
@@ -191,34 +176,32 @@ impl Analysis<'_, '_> {
         }
         // No rule writes to the registers of the given columns, so one frame serves them all.
         let mut frame = Frame::new(&goal.given);
-        let (mut grown_by, mut seen) = (None, (Register::MAX, 0));
+        let (mut grown_by, mut seen) = (None, (Filter::None, Shapes::MAX));
         for pass in 1.. {
             let mut again = false;
-            for trial in &relation.rules {
-                if let Some((column, needed)) = trial.filter {
-                    if seen.0 != column {
-                        seen = (column, self.shapes_in(relation.columns[usize::from(column)].1, frame[column]));
-                    }
-                    if seen.1 & needed == 0 {
-                        self.trace_mismatch(trial, goal);
-                        continue;
-                    }
+            for trial in &procedure.trials {
+                if seen.0 != trial.filter && trial.filter != Filter::None {
+                    seen = (trial.filter, self.shapes_in(trial.filter, &frame));
+                }
+                if seen.1 & trial.shapes == 0 {
+                    self.trace_mismatch(trial, goal);
+                    continue;
                 }
                 if (trial.assumes && !goal.assuming) || self.is_stopped(trial.rule) {
                     continue;
                 }
-                let Some(grown) = self.apply_rule(trial.rule, goal, index, &mut frame, table) else { continue };
+                let Some(grown) = self.apply_rule(trial, procedure, goal, index, &mut frame, table) else { continue };
                 (table, grown_by) = (grown, Some(trial.rule));
                 self.tables.goals[index].0 = table;
                 again |= self.cycles.changed();
-                if relation.merge == Merge::First {
+                if procedure.merge == Merge::First {
                     return table;
                 }
             }
             if let Some(rule) = grown_by.filter(|_| pass > 1) {
                 self.watch_passes(rule, goal.relation, pass, table.length);
             }
-            if !again || (pass == MAX_PASSES && relation.merge != Merge::All) {
+            if !again || (pass == MAX_PASSES && procedure.merge != Merge::All) {
                 break;
             }
         }
@@ -226,49 +209,56 @@ impl Analysis<'_, '_> {
     }
 
     #[inline]
-    fn shapes_in(&self, ty: Type, cell: Cell) -> Shapes {
-        match ty {
-            Type::Term => self.terms[Term(cell)].shapes,
-            _ => self.instruction_shape(Value(cell)),
+    fn shapes_in(&self, filter: Filter, frame: &Frame) -> Shapes {
+        match filter {
+            Filter::Term(column) => self.terms[Term(frame[column])].shapes,
+            Filter::Value(column) => self.instruction_shape(Value(frame[column])),
+            Filter::None => Shapes::MAX,
         }
     }
 
     /// Runs one rule for `goal`. Returns the goal's table if that has changed.
     #[inline]
-    fn apply_rule(&mut self, id: RuleId, goal: &Goal, index: usize, frame: &mut Frame, table: Table) -> Option<Table> {
-        let (rule, first) = (&self.rules[id], self.tables.frames.len());
-        self.tables.running.push((id, index));
+    fn apply_rule(
+        &mut self,
+        trial: &Trial,
+        &Procedure { merge, finds, .. }: &Procedure,
+        goal: &Goal,
+        index: usize,
+        frame: &mut Frame,
+        table: Table,
+    ) -> Option<Table> {
+        let first = self.tables.frames.len();
+        self.tables.running.push((trial.rule, index));
         self.watch_depth();
-        self.trace_begin(id, Some(goal));
+        self.trace_begin(trial.rule, Some(goal));
         (frame.assumed, frame.support) = (0, 0);
-        if self.rules[goal.relation].merge == Merge::First {
-            let found = self.first_solution(&rule.plan, frame, goal.assuming);
-            self.trace_first(found.then_some(frame));
-            self.tables.running.pop();
-            return found.then(|| self.tables.publish(&[frame.row(&rule.results)]));
-        }
-        self.all_solutions(&rule.plan, frame, goal.assuming);
-        self.trace_all(first);
+        let found = self.solve(&Run::of_rule(&trial.steps, goal.assuming, merge == Merge::First), frame);
         self.tables.running.pop();
+        if found {
+            self.trace_first(Some(frame));
+            return Some(self.tables.publish(&[frame.row(&trial.results, finds)]));
+        }
+        self.trace_all(first);
         if self.tables.frames.len() == first {
             return None;
         }
         let mut derived = SmallVec::<[Row; 4]>::new();
-        self.tables.frames[first..].iter().for_each(|frame| derived.push(frame.row(&rule.results)));
+        self.tables.frames[first..].iter().for_each(|frame| derived.push(frame.row(&trial.results, finds)));
         self.tables.frames.truncate(first);
         self.merge_rows(goal.relation, table, &derived)
     }
 
+    #[inline(never)]
     fn merge_rows(&mut self, relation: RelationId, table: Table, derived: &[Row]) -> Option<Table> {
-        let relation = &self.rules[relation];
-        match relation.merge {
+        match self.rules.procedure(relation).merge {
             Merge::All if table.length == 0 && derived.len() == 1 => Some(self.tables.publish(derived)),
             Merge::All | Merge::First => {
                 let all = Relation::from_iter(self.tables.rows(table)).merge(Relation::from_vec(derived.to_vec()));
                 (all.len() > table.length as usize).then(|| self.tables.publish(&all))
             }
             Merge::Least | Merge::Greatest => {
-                let old = self.tables.rows(table).next();
+                let (old, relation) = (self.tables.rows(table).next(), &self.rules[relation]);
                 let is_term = relation.columns[relation.given].1 == Type::Term;
                 let rows = old.into_iter().chain(derived.iter().copied());
                 let best = self.extreme(rows.collect(), relation.merge == Merge::Least, is_term)?;
@@ -305,12 +295,12 @@ impl Analysis<'_, '_> {
     }
 
     /// What the rewrite makes of `term`, if it applies.
-    pub(crate) fn run_rewrite(&mut self, id: RuleId, term: Term) -> Option<Term> {
-        let (rule, mut frame) = (&self.rules[id], Frame::new(&[term.0]));
-        self.trace_begin(id, None);
-        let found = self.first_solution(&rule.plan, &mut frame, false);
+    pub(crate) fn run_rewrite(&mut self, rewrite: &Candidate, term: Term) -> Option<Term> {
+        let mut frame = Frame::new(&[term.0]);
+        self.trace_begin(rewrite.rule, None);
+        let found = self.solve(&Run::of_rule(&rewrite.steps, false, true), &mut frame);
         self.trace_first(found.then_some(&frame));
-        found.then(|| Term(frame[rule.results[0]]))
+        found.then(|| Term(frame[rewrite.result]))
     }
 
     #[inline]

@@ -12,9 +12,9 @@ use indexmap::IndexSet;
 
 use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
-use crate::engine::builtins::{Run, Tuples};
+use crate::engine::builtins::Tuples;
 use crate::engine::prover::NumberId;
-use crate::engine::rules::plan::{Combine, Fold, Plan, Register, Step, View};
+use crate::engine::rules::plan::{Combine, Register, Step, View, outermost};
 use crate::engine::rules::{Merge, Type};
 use crate::engine::terms::{Shapes, Term};
 
@@ -81,9 +81,9 @@ impl Naive<'_, '_, '_> {
         if goal.assuming && relation.merge == Merge::First {
             derived = self.read(Goal { assuming: false, ..goal }, mode);
         }
-        for rule in relation.rules.iter().map(|trial| &rules[trial.rule]) {
+        for rule in rules.procedure(goal.relation).trials.iter().map(|trial| &rules[trial.rule]) {
             let solutions = self.solve(&rule.plan.steps, Frame::new(&goal.given), mode);
-            derived.extend(solutions.iter().map(|frame| frame.row(&rule.results)));
+            derived.extend(solutions.iter().map(|frame| frame.row(&rule.plan.results, rule.plan.results.len())));
         }
         let least = relation.merge == Merge::Least;
         match relation.merge {
@@ -107,15 +107,16 @@ impl Naive<'_, '_, '_> {
     }
 
     fn solve(&mut self, steps: &[Step], frame: Frame, mode: Mode) -> Vec<Frame> {
-        let Some((step, rest)) = steps.split_first() else { return vec![frame] };
-        self.outcomes(step, frame, mode).into_iter().flat_map(|next| self.solve(rest, next, mode)).collect()
+        let Some((step, follow)) = steps.split_first() else { return vec![frame] };
+        let (inside, rest) = step.split(follow);
+        self.outcomes(step, inside, frame, mode).into_iter().flat_map(|next| self.solve(rest, next, mode)).collect()
     }
 
-    fn first(&mut self, plan: &Plan, frame: Frame, mode: Mode) -> Option<Frame> {
-        self.solve(&plan.steps, frame, mode).first().copied()
+    fn first(&mut self, steps: &[Step], frame: Frame, mode: Mode) -> Option<Frame> {
+        self.solve(steps, frame, mode).first().copied()
     }
 
-    fn outcomes(&mut self, step: &Step, mut frame: Frame, mode: Mode) -> Vec<Frame> {
+    fn outcomes(&mut self, step: &Step, inside: &[Step], mut frame: Frame, mode: Mode) -> Vec<Frame> {
         let with = |mut frame: Frame, out: Register, cells: &[u32; 3]| {
             frame.write(out, cells);
             frame
@@ -131,41 +132,35 @@ impl Naive<'_, '_, '_> {
                 };
                 rows.into_iter().map(join).collect()
             }
-            Step::Base { builtin, given, out, .. } => {
-                match builtin.run {
-                    Run::Test(holds) => tuples.extend(holds(self.analysis, frame.arguments(given)).then_some([0; 3])),
-                    Run::Relation(find) => find(self.analysis, frame.arguments(given), &mut tuples),
-                    Run::Function(function) => {
-                        tuples.extend(function(self.analysis, frame.arguments(given)).map(|cell| [cell, 0, 0]))
-                    }
-                }
-                tuples.iter().map(|tuple| with(frame, *out, tuple)).collect()
+            Step::Find { base, run } => {
+                run(self.analysis, frame.arguments(base), &mut tuples);
+                tuples.iter().map(|tuple| with(frame, base.out, tuple)).collect()
             }
-            Step::Unpack { subject, view, out } => {
-                let view =
-                    if let View::Operator(spelling, _) = *view { View::Operator(spelling, Shapes::MAX) } else { *view };
-                self.analysis.unpack(Term(frame[*subject]), view, &frame, &mut tuples);
-                tuples.iter().map(|tuple| with(frame, *out, tuple)).collect()
+            &Step::Unpack { subject, view, shapes, out } => {
+                let shapes = if let View::Operator(_) = view { Shapes::MAX } else { shapes };
+                self.analysis.unpack(Term(frame[subject]), (view, shapes), &frame, &mut tuples);
+                tuples.iter().map(|tuple| with(frame, out, tuple)).collect()
             }
-            Step::Absent { plan, .. } => Vec::from_iter(self.first(plan, frame, COMPLETE).is_none().then_some(frame)),
-            Step::Either(plans) => {
+            Step::Absent { .. } => Vec::from_iter(self.first(inside, frame, COMPLETE).is_none().then_some(frame)),
+            Step::Either { .. } => {
                 let modes = [Mode { assuming: false, ..mode }, mode];
-                let mut attempts = modes.into_iter().flat_map(|mode| plans.iter().map(move |plan| (plan, mode)));
-                Vec::from_iter(attempts.find_map(|(plan, mode)| self.first(plan, frame, mode)))
+                let mut attempts =
+                    modes.into_iter().flat_map(|mode| outermost(inside).map(move |group| (group.1, mode)));
+                Vec::from_iter(attempts.find_map(|(steps, mode)| self.first(steps, frame, mode)))
             }
             Step::Fold(fold) => {
-                let Fold { each, body, excuse, gather } = &**fold;
+                let ((each, body, excuse), gather) = (fold.parts(inside), fold.gather);
                 let mut items = Vec::new();
-                for case in self.solve(&each.steps, frame, COMPLETE) {
+                for case in self.solve(each, frame, COMPLETE) {
                     let case = Frame { assumed: frame.assumed, ..case };
                     let found = self.first(body, case, mode);
-                    items.extend(found.zip(*gather).map(|(found, (_, item, _))| found[item]));
-                    let Some(found) = found.or_else(|| self.first(excuse.as_ref()?, case, mode)) else {
+                    items.extend(found.zip(gather).map(|(found, (_, item, _))| found[item]));
+                    let Some(found) = found.or_else(|| self.first(excuse?, case, mode)) else {
                         return Vec::new();
                     };
                     frame.assumed = found.assumed;
                 }
-                match *gather {
+                match gather {
                     None => vec![frame],
                     Some((Combine::Same, ..)) if BTreeSet::from_iter(&items).len() > 1 => Vec::new(),
                     Some((how, _, out)) => {
@@ -173,7 +168,7 @@ impl Naive<'_, '_, '_> {
                     }
                 }
             }
-            _ => Vec::from_iter(self.analysis.passes(step, &mut frame, mode.assuming).then_some(frame)),
+            _ => Vec::from_iter(self.analysis.passes(step, &mut &[][..], &mut frame, mode.assuming).then_some(frame)),
         }
     }
 }

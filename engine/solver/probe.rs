@@ -4,10 +4,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::join::Run;
 use super::trace::Fact;
 use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
-use crate::engine::rules::plan::{Plan, Register, Step};
+use crate::engine::rules::plan::{Plan, Step};
 use crate::engine::rules::{Conclusion, RelationId, Rule, RuleId, RuleSet};
 
 /// A derivation rule that is ready to be tried.
@@ -15,8 +16,8 @@ pub struct Probe {
     rule: RuleId,
     relation: RelationId,
     plan: Plan,
-    /// The plan and the results of the trusted rule that it was made from.
-    original: Option<(Plan, Vec<Register>)>,
+    /// The plan of the trusted rule that it was made from.
+    original: Option<Plan>,
 }
 
 /// How a rule compares with its original.
@@ -28,25 +29,20 @@ pub struct Comparison {
     pub original_fires: bool,
 }
 
-fn drop_unless(plan: &mut Plan) {
-    for step in &mut plan.steps {
-        match step {
-            Step::Absent { plan, logical: false } => plan.steps = vec![Step::Either([].into())],
-            Step::Either(plans) => plans.iter_mut().for_each(drop_unless),
-            Step::Fold(fold) => [&mut fold.body].into_iter().chain(&mut fold.excuse).for_each(drop_unless),
-            _ => {}
-        }
-    }
+fn without_unless(plan: &Plan) -> Plan {
+    let passed_over = |step: &Step| match *step {
+        Step::Absent { inside, logical: false } => Step::Group { inside },
+        _ => step.clone(),
+    };
+    Plan { steps: plan.steps.iter().map(passed_over).collect(), ..plan.clone() }
 }
 
 impl Probe {
     /// The probe for `rule`, unless that is a rewrite. Its `original` may be of another set.
     pub fn new(rules: &RuleSet, rule: RuleId, original: Option<&Rule>) -> Option<Probe> {
         let Conclusion::Fact { relation, .. } = rules[rule].conclusion else { return None };
-        let (mut plan, mut original) =
-            (rules[rule].plan.clone(), original.and_then(|original| rules.plan_of(original)));
-        original.iter_mut().map(|original| &mut original.0).chain([&mut plan]).for_each(drop_unless);
-        Some(Probe { rule, relation, plan, original })
+        let original = original.and_then(|original| rules.plan_of(original)).as_ref().map(without_unless);
+        Some(Probe { rule, relation, plan: without_unless(&rules[rule].plan), original })
     }
 }
 
@@ -64,10 +60,10 @@ impl Analysis<'_, '_> {
         let goals: Vec<_> = goals.filter(|goal| seen.insert(*goal)).collect();
         let mut comparison = Comparison::default();
         for goal in goals {
-            let rows = self.rows_by(&probe.plan, &rule.results, goal, Some(probe.rule));
-            let Some((plan, results)) = &probe.original else { continue };
+            let rows = self.rows_by(&probe.plan, goal, Some(probe.rule));
+            let Some(plan) = &probe.original else { continue };
             let trace = self.trace.take();
-            let theirs = self.rows_by(plan, results, goal, None);
+            let theirs = self.rows_by(plan, goal, None);
             self.trace = trace;
             comparison.original_fires |= !theirs.is_empty();
             comparison
@@ -77,13 +73,13 @@ impl Analysis<'_, '_> {
         comparison
     }
 
-    fn rows_by(&mut self, plan: &Plan, results: &[Register], goal: Goal, traced_as: Option<RuleId>) -> Vec<Row> {
+    fn rows_by(&mut self, plan: &Plan, goal: Goal, traced_as: Option<RuleId>) -> Vec<Row> {
         let solve = |this: &mut Self| {
             let first = this.tables.frames.len();
             traced_as.into_iter().for_each(|rule| this.trace_begin(rule, Some(&goal)));
-            this.all_solutions(plan, &mut Frame::new(&goal.given), goal.assuming);
+            this.solve(&Run::of_rule(&plan.steps, goal.assuming, false), &mut Frame::new(&goal.given));
             traced_as.into_iter().for_each(|_| this.trace_all(first));
-            this.tables.frames.drain(first..).map(|frame| frame.row(results)).collect()
+            this.tables.frames.drain(first..).map(|frame| frame.row(&plan.results, plan.results.len())).collect()
         };
         self.within_budget(None, solve).0
     }

@@ -18,10 +18,10 @@ const MAX_SPLITS: usize = 8;
 impl Analysis<'_, '_> {
     /// Every way in which `term` has the form that `view` asks for.
     #[inline]
-    pub(super) fn unpack(&mut self, term: Term, view: View, frame: &Frame, found: &mut Tuples) {
+    pub(super) fn unpack(&mut self, term: Term, (view, shapes): (View, Shapes), frame: &Frame, found: &mut Tuples) {
         match view {
-            View::Operator(_, shapes) if self.terms[term].shapes & shapes == 0 => {}
-            View::Operator(spelling, _) => self.unpack_operator(term, spelling, found),
+            View::Operator(_) if self.terms[term].shapes & shapes == 0 => {}
+            View::Operator(spelling) => self.unpack_operator(term, spelling, found),
             View::Recurrence { .. } if !self.terms[term].recurs => {}
             View::Recurrence { of, affine } => {
                 if let Some(id) = of.map(|register| Loop(frame[register])).or_else(|| self.loop_counted_by(term))
@@ -31,22 +31,22 @@ impl Analysis<'_, '_> {
                     found.push([id.0, recurrence.start.0, recurrence.step.0]);
                 }
             }
-            _ if self.terms.head(term) == Head::Sum => self.unpack_sum(term, view, found),
+            _ if self.terms.head(term) == Head::Sum => self.unpack_sum(term, view, shapes, found),
             _ => {}
         }
     }
 
     #[inline(never)]
-    fn unpack_sum(&mut self, term: Term, view: View, found: &mut Tuples) {
+    fn unpack_sum(&mut self, term: Term, view: View, shapes: Shapes, found: &mut Tuples) {
         let Linear { width, constant, parts } = self.terms.linear(term);
         let negated = matches!(view, View::Summand { negated: true, .. } | View::Atom { negated: true });
         let signed = |bits: u128| (if negated { bits.wrapping_neg() } else { bits }) & mask(width);
-        if constant != 0 && matches!(view, View::Offset | View::Summand { scaled: true, shapes: Shapes::MAX, .. }) {
+        if constant != 0 && shapes == Shapes::MAX && matches!(view, View::Offset | View::Summand { scaled: true, .. }) {
             found.push([self.constant(Int::new(signed(constant), width)).0, 0, 0]);
         }
         for (atom, coefficient) in parts {
             match (view, signed(coefficient)) {
-                (View::Summand { shapes, .. }, _) if self.terms[atom].shapes & shapes == 0 => {}
+                _ if self.terms[atom].shapes & shapes == 0 => {}
                 (View::Atom { .. }, coefficient) => {
                     found.push([atom.0, self.constant(Int::new(coefficient, width)).0, 0])
                 }
@@ -62,17 +62,17 @@ impl Analysis<'_, '_> {
 
     #[inline(never)]
     fn unpack_operator(&mut self, term: Term, spelling: Spelling, found: &mut Tuples) {
-        let width = self.terms.width(term);
+        let (width, heads) = (self.terms.width(term), Sign::BOTH.map(|sign| Head::Apply(spelling.operator(sign))));
         // Splitting a member makes terms, so the members are found anew for each.
         for position in 0.. {
             let Some(node) = self.terms.member(term, position) else { break };
-            if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.head == Head::Apply(spelling.operator(sign))) {
+            if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.head == heads[sign as usize]) {
                 let mut operands = Operands::new();
                 node.children.iter().for_each(|&child| operands.push(self.terms[child.into()].normal));
                 self.split(spelling, sign, width, &operands, found);
             }
         }
-        if spelling.operator(Sign::Unsigned) == Operator::Mul
+        if heads[0] == Head::Apply(Operator::Mul)
             && let Some((atom, coefficient)) = self.terms.as_multiple(term)
         {
             let mut factors = Operands::from_slice(&[self.constant(coefficient)]);

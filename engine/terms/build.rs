@@ -167,16 +167,13 @@ impl Analysis<'_, '_> {
 
     fn rewrite(&mut self, term: Term) -> Option<(crate::engine::rules::RuleId, Term)> {
         let rules = self.rules;
-        let shapes = |index: usize| {
-            self.terms.node(term).children.get(index).map_or(0, |&child| self.terms[child.into()].shapes)
-        };
-        let operand_shapes = (0..self.terms.node(term).children.len()).fold(0, |all, index| all | shapes(index));
+        let operands = self.terms.node(term).children.iter();
+        let operand_shapes = operands.fold(0, |all, &operand| all | self.terms[operand.into()].shapes);
+        let (shapes_inside, summands) = (self.terms[term].shapes_inside, self.terms.summands(term));
         for candidate in rules.rewrites_of(self.terms.head(term).shape()) {
-            if candidate.needs.iter().any(|&needed| needed & operand_shapes == 0)
-                || candidate.needs_inside.iter().any(|&needed| needed & self.terms[term].shapes_inside == 0)
-                || (candidate.summands > 1 && self.terms.summands(term) < candidate.summands)
-                || self.is_stopped(candidate.rule)
-            {
+            let [one, other] = candidate.needs.map(|needed| needed & operand_shapes != 0);
+            let may_match = one & other & (candidate.needs_inside & shapes_inside != 0);
+            if !may_match || summands < candidate.summands as usize || self.is_stopped(candidate.rule) {
                 continue;
             }
             if let Some(&(outermost, _)) = self.rewriting.first()
@@ -192,7 +189,7 @@ impl Analysis<'_, '_> {
                 return None;
             }
             self.rewriting.push((term, candidate.rule));
-            let result = self.run_rewrite(candidate.rule, term);
+            let result = self.run_rewrite(candidate, term);
             self.rewriting.pop();
             match result {
                 Some(result)

@@ -24,7 +24,7 @@ pub fn reference(rules: &RuleSet) -> String {
     page += &table("## Keywords", ["Type", "Words"], keywords);
     page += "\n## Builtins\n\nA function stands inside an expression, and has its result after the brackets. A builtin marked \
              *exact* fails only where\nit is false, so it may be negated. One marked *rewrites* may be used in a rewrite.\n";
-    for (subject, members) in builtins::by_subject() {
+    for (subject, members) in builtins::BY_SUBJECT {
         page += &table(&format!("### {subject}"), ["Form", "Meaning", "Marks"], members.iter().map(builtin));
     }
 

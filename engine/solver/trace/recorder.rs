@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Derivation, Effort, Fact, Failure, Lowering, Question, Rewritten, Support, Trace};
 use crate::engine::Analysis;
-use crate::engine::builtins::{Datum, Run};
+use crate::engine::builtins::Datum;
 use crate::engine::ir::Value;
-use crate::engine::rules::plan::{Cell, Plan, Step};
+use crate::engine::rules::plan::{Cell, Step};
 use crate::engine::rules::{RuleId, Trial, Type};
 use crate::engine::solver::{Frame, Goal, Row, Table};
 use crate::engine::terms::{Node, Term};
@@ -193,7 +193,10 @@ impl Analysis<'_, '_> {
                 recorder.used_by_rewrite = supports;
                 break;
             };
-            let (fact, bindings) = (self.fact(goal, frame.row(&rule.results)), bindings(frame, rule.variables.len()));
+            let (fact, bindings) = (
+                self.fact(goal, frame.row(&rule.plan.results, rule.plan.results.len())),
+                bindings(frame, rule.variables.len()),
+            );
             recorder.trace.derivations.push(Derivation { rule: attempt.rule, fact, bindings, supports });
         }
         if let ([], Some((step, frame))) = (solutions, attempt.furthest) {
@@ -227,12 +230,13 @@ impl Analysis<'_, '_> {
         });
     }
 
-    /// A step is about to run. What was used since the last one that passed belongs to one that failed.
+    /// A step is about to run, which has a number unless it is nested.
+    /// What was used since the last one that passed belongs to one that failed.
     #[cold]
-    pub(crate) fn trace_step(&mut self, plan: &Plan, step: usize, frame: &Frame) {
+    pub(crate) fn trace_step(&mut self, step: Option<usize>, frame: &Frame) {
         let Some(recorder) = &mut self.trace else { return };
         recorder.used.last_mut().map(Vec::clear);
-        if let Some(attempt) = recorder.running.last_mut().filter(|_| !plan.premise_starts.is_empty()) {
+        if let Some((attempt, step)) = recorder.running.last_mut().zip(step) {
             attempt.step = step;
             if attempt.furthest.is_none_or(|furthest| step > furthest.0) {
                 attempt.furthest = Some((step, *frame));
@@ -247,13 +251,20 @@ impl Analysis<'_, '_> {
         self.record(|recorder| recorder.passed(frame));
     }
 
+    /// The same, for the only outcome of `step`.
+    #[inline]
+    pub(crate) fn trace_outcome(&mut self, step: &Step, frame: &mut Frame) {
+        if self.trace.is_some() {
+            self.trace_passed(frame);
+            frame.support = self.trace_base(step, frame);
+        }
+    }
+
     /// The join at `step` has no fact for `goal`.
     #[cold]
-    pub(crate) fn trace_unmet(&mut self, plan: &Plan, step: usize, goal: Goal) {
+    pub(crate) fn trace_unmet(&mut self, step: Option<usize>, goal: Goal) {
         let Some(attempt) = self.trace.as_mut().and_then(|recorder| recorder.running.last_mut()) else { return };
-        if !plan.premise_starts.is_empty() {
-            attempt.step = step;
-        }
+        attempt.step = step.unwrap_or(attempt.step);
         if attempt.is_at_furthest() {
             attempt.unmet.push(goal);
         }
@@ -277,13 +288,13 @@ impl Analysis<'_, '_> {
 
     #[cold]
     pub(crate) fn trace_base(&mut self, step: &Step, frame: &Frame) -> u32 {
-        let (Step::Base { builtin, given, out, run: Run::Test(_) | Run::Relation(_) }, Some(recorder)) =
-            (step, &mut self.trace)
-        else {
+        let (Step::Test { base, .. } | Step::Find { base, .. }, Some(recorder)) = (step, &mut self.trace) else {
             return frame.support;
         };
+        let builtin = base.builtin.get();
         let types = builtin.given.iter().chain(builtin.finds).map(|column| column.1);
-        let cells = given.iter().copied().chain(*out..).take(types.clone().count()).map(|register| frame[register]);
+        let registers = base.given.into_iter().take(builtin.given.len()).chain(base.out..);
+        let cells = registers.take(types.clone().count()).map(|register| frame[register]);
         recorder.link(frame.support, Support::Base(builtin, data(types, cells)))
     }
 
