@@ -1,6 +1,6 @@
 //! Base facts about blocks and loops.
 
-use crate::engine::ir::{Block, Loop};
+use crate::engine::ir::{Block, Loop, Op, Value};
 use crate::engine::terms::Term;
 
 builtins! { this;
@@ -52,6 +52,11 @@ builtins! { this;
     /// To go round the loop, or a cycle inside it, for ever is undefined behaviour, by `mustprogress` or `willreturn`.
     test Analysis "must-end"(id: Loop) { this.conduct.must_end(id) }
 
+    /// The block ends in a conditional branch on the value.
+    relation Exact "branches-on"(block: Block) -> (test: Value) {
+        let terminator = this.function.definition(this.function.terminator(block));
+        terminator.operands.first().copied().filter(|_| matches!(terminator.op, Op::Branch))
+    }
     /// The terminator of the exiting block stays in the loop exactly when the condition holds.
     relation Analysis "stays-while"(id: Loop, exit: Block) -> (condition: Term) {
         let flow = this.flow;
@@ -62,7 +67,8 @@ builtins! { this;
     /// floats and loads from constant tables included, shows that it first fails in this round.
     relation Analysis "fails-when-run"(id: Loop, exit: Block) -> (count: Term) { this.simulate(id, exit) }
 
-    /// The exit stays only if both halves of its test hold, and running one of them in that way shows that it fails in
-    /// this round.
-    relation Analysis "half-fails-when-run"(id: Loop, exit: Block) -> (bound: Term) { this.simulate_half(id, exit) }
+    /// Running the value in that way shows that it is the constant in this round, and in no earlier one.
+    relation Analysis "comes-to-when-run"(id: Loop, value: Value, constant: Term) -> (round: Term) {
+        this.simulate_until(id, value, this.terms.value(constant)?)
+    }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Analysis;
 use super::int::{Sign, Width};
 use super::ir::{Block, Flags, Loop, Op, Value};
+use super::operator::Operator;
 use super::prover::{NumberId, Scope};
 use super::rules::Type;
 use super::rules::plan::{Cell, MAX_FOUND, REGISTERS, Register};
@@ -234,6 +235,8 @@ const FREEZE: Shapes = 2;
 const LOAD: Shapes = 4;
 const CALL: Shapes = 8;
 const LEAF: Shapes = Head::Leaf(Value(0)).shape();
+const SELECT: Shapes = Head::Apply(Operator::Select).shape();
+const CONJUNCTION: Shapes = SELECT | Head::Apply(Operator::And).shape();
 const CONSTANT: Shapes = Head::Constant.shape();
 
 impl Analysis<'_, '_> {

@@ -96,11 +96,6 @@ builtins! { this;
     /// The same moments, where the prover goes by cases.
     function Analysis "thorough"(scope: Scope) -> (same: Scope) { Some(this.thorough(scope)) }
 
-    /// One of the scopes that together cover this one, in each of which the latest open choice in the term is made: the
-    /// input of a phi, or the side of a `select`, a minimum or a maximum.
-    relation Analysis "case"(scope: Scope, term: Term) -> (narrower: Scope) { this.cases(scope, [term].into_iter())? }
-    /// The term, with the choices made that the scope decides.
-    function Analysis "resolved"(scope: Scope, term: Term) -> (simpler: Term) { Some(this.resolved(scope, term)) }
     /// The scope is one in which no effort is spared, as for the range of a value.
     test Analysis "is-exhaustive"(scope: Scope) { this.setting(scope).exhaustive }
 

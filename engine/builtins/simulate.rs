@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign};
 use crate::engine::interpret::{Datum, scalar};
-use crate::engine::ir::{Binary, Block, Definition, Flags, Intrinsic, Loop, Op, Predicate, Type, Value};
+use crate::engine::ir::{Block, Definition, Flags, Intrinsic, Loop, Op, Predicate, Type, Value};
 use crate::engine::terms::Term;
 
 /// The instructions that one run may execute.
@@ -78,29 +78,9 @@ impl<'a> Analysis<'_, 'a> {
         })
     }
 
-    /// The first round in which one half of a conjunction would make the exit be taken, whatever the other half is.
-    pub(super) fn simulate_half(&mut self, id: Loop, exit: Block) -> Option<Term> {
-        let (function, flow) = (self.function, self.flow);
-        let (branch, successors) = (function.definition(function.terminator(exit)), function.successors(exit));
-        let (Op::Branch, &[on_true, _]) = (branch.op, successors) else { return None };
-        let (leaving, whole) = (Int::truth(!flow.contains(id, on_true)), function.definition(branch.operands[0]));
-        let halves = match (whole.op, whole.operands) {
-            (Op::Binary(Binary::And), &[one, other]) if leaving.is_zero() => [one, other],
-            (Op::Binary(Binary::Or), &[one, other]) if !leaving.is_zero() => [one, other],
-            (Op::Select, &[one, other, no]) if leaving.is_zero() && function.constant(no) == Some(leaving) => {
-                [one, other]
-            }
-            (Op::Select, &[one, yes, other]) if !leaving.is_zero() && function.constant(yes) == Some(leaving) => {
-                [one, other]
-            }
-            _ => return None,
-        };
-        let rounds = halves.into_iter().filter_map(|half| {
-            // Rules solve a test of plain counters at far less cost.
-            self.term(half).filter(|&test| !self.varies_only_by(id, test, false))?;
-            self.run_until(id, half, None, |outcome| outcome == leaving)
-        });
-        let (round, _) = rounds.min_by_key(|found| found.0)?;
+    /// The first round in which `value` is `wanted`.
+    pub(super) fn simulate_until(&mut self, id: Loop, value: Value, wanted: Int) -> Option<Term> {
+        let (round, _) = self.run_until(id, value, None, |outcome| outcome == wanted)?;
         Some(self.constant(Int::new(round as u128, 32)))
     }
 

@@ -92,6 +92,8 @@ builtins! { this;
     /// Both signs.
     relation Exact "any-sign"() -> (sign: Sign) { Sign::BOTH }
 
+    /// `false` and `true`.
+    relation Exact "any-truth"() -> (truth: Term) { [false, true].map(|truth| this.constant(Int::truth(truth))) }
     /// The term, truncated or extended by the sign.
     function Terms "resize"(sign: Sign, term: Term, width: Width) -> (resized: Term) { Some(this.resize(sign, term, width)) }
 
@@ -220,8 +222,10 @@ builtins! { this;
     }
 
     /// The normal form of the term is a `select`.
-    test Terms "is-select"(term: Term) { this.terms.head(term) == Head::Apply(Operator::Select) }
+    test Terms "is-select"(term: Term) if SELECT { this.terms.head(term) == Head::Apply(Operator::Select) }
 
+    /// The term can be seen as an `and` or a `select`.
+    test Terms "may-have-halves"(term: Term) if CONJUNCTION { this.terms[term].shapes & super::CONJUNCTION != 0 }
     /// The term has no more than a few dozen distinct parts.
     test Terms "is-small"(term: Term) { this.terms[term].height < 4 || this.walk(term, |_| true) }
 

@@ -16,7 +16,7 @@ const MAX_PREDECESSORS: usize = 12;
 /// How many subterms are looked at to find a choice.
 const MAX_VISITS: usize = 48;
 
-pub(crate) type Cases = SmallVec<[Scope; 4]>;
+pub(super) type Cases = SmallVec<[Scope; 4]>;
 
 impl Analysis<'_, '_> {
     /// The input or operand that `term` is known to equal in `scope`.
@@ -64,7 +64,7 @@ impl Analysis<'_, '_> {
     }
 
     /// `term`, with each part replaced by what it is known to equal.
-    pub(crate) fn resolved(&mut self, scope: Scope, term: Term) -> Term {
+    pub(super) fn resolved(&mut self, scope: Scope, term: Term) -> Term {
         let mut replace = |this: &mut Self, part| match this.chosen(scope, part) {
             Some(input) => Replacement::With(this.resolved(scope, input)),
             None => Replacement::Descend,
@@ -82,7 +82,7 @@ impl Analysis<'_, '_> {
     }
 
     /// Scopes that together cover `scope`, in each of which the latest open choice inside `terms` is made.
-    pub(crate) fn cases(&mut self, scope: Scope, terms: impl Iterator<Item = Term>) -> Option<Cases> {
+    pub(super) fn cases(&mut self, scope: Scope, terms: impl Iterator<Item = Term>) -> Option<Cases> {
         let mut pending: SmallVec<[Term; 8]> = terms.collect();
         let mut latest: Option<Term> = None;
         let completes = self.setting(scope).completes;

@@ -50,12 +50,9 @@ impl Analysis<'_, '_> {
                         this.loop_counted_by(side)
                             .is_some_and(|id| this.has_left(scope, id) && this.is_invariant(id, atom.0))
                     };
-                    let mentions = |side| this.form_may_have(side, atom.0);
-                    !this.is_simple_bound(fact)
-                        && (mentions(fact.left) || mentions(fact.right))
-                        && !(is_over(fact.left) || is_over(fact.right))
+                    !(this.is_simple_bound(fact) || is_over(fact.left) || is_over(fact.right))
                 });
-                facts.iter().for_each(|fact| this.add_fact(scope, fact, &mut found));
+                facts.iter().for_each(|fact| this.add_fact(scope, fact, atom, &mut found));
                 // `a != b` makes `a <= b` strict, so it is looked at when the rest is known.
                 for fact in facts.iter().filter(|fact| fact.comparison == Operator::Ne) {
                     this.keep(scope, atom, &mut found, &mut kept);
@@ -86,14 +83,22 @@ impl Analysis<'_, '_> {
         !fact.is_relational && !self.terms[fact.left].tangled && !self.terms[fact.right].tangled
     }
 
-    fn add_fact(&mut self, scope: Scope, fact: &Fact, found: &mut Constraints) {
+    /// The forms of the sides of `fact`, if one of them has `atom`.
+    fn forms_with(&mut self, scope: Scope, fact: &Fact, sign: Sign, atom: Atom) -> Option<(Number, Number)> {
+        let mut has_atom =
+            |side| self.form_may_have(side, atom.0) && self.form(scope, side, sign).coefficient(atom) != 0;
+        (has_atom(fact.left) || has_atom(fact.right))
+            .then(|| (self.form(scope, fact.left, sign), self.form(scope, fact.right, sign)))
+    }
+
+    fn add_fact(&mut self, scope: Scope, fact: &Fact, atom: Atom, found: &mut Constraints) {
         let signs = match fact.comparison {
             Operator::Less(sign) | Operator::AtMost(sign) => &[sign][..],
             Operator::Eq => &Sign::BOTH,
             _ => &[],
         };
         for &sign in signs {
-            let (left, right) = (self.form(scope, fact.left, sign), self.form(scope, fact.right, sign));
+            let Some((left, right)) = self.forms_with(scope, fact, sign, atom) else { continue };
             match fact.comparison {
                 Operator::Eq => equal(found, &left, &right),
                 comparison => at_most(found, &left, matches!(comparison, Operator::Less(_)).into(), &right),
@@ -102,7 +107,7 @@ impl Analysis<'_, '_> {
     }
 
     fn strict_order(&mut self, scope: Scope, fact: &Fact, atom: Atom) -> Option<Number> {
-        let (left, right) = (self.form(scope, fact.left, atom.1), self.form(scope, fact.right, atom.1));
+        let (left, right) = self.forms_with(scope, fact, atom.1, atom)?;
         [1, -1].into_iter().find_map(|direction| {
             let gap =
                 Number::sum(0, &[(direction, &right), (-direction, &left)]).filter(|gap| gap.coefficient(atom) != 0)?;

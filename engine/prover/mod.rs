@@ -24,15 +24,14 @@ pub(crate) use self::number::{Atom, Numbers};
 pub use self::number::{Number, NumberId};
 pub use self::scope::{Guard, Scope, Setting};
 use super::range::Range;
-use super::terms::Term;
 
 #[derive(Default)]
 pub(crate) struct Prover {
     scopes: scope::Scopes,
-    ranges: Memo<Term, Range>,
-    forms: Memo<Atom, NumberId>,
-    constraints: Memo<Atom, constraints::Kept>,
-    divisors: Memo<Term, u128>,
+    ranges: Memo<Range>,
+    forms: Memo<NumberId>,
+    constraints: Memo<constraints::Kept>,
+    divisors: Memo<u128>,
     depth: u32,
     /// How many searches for a bound are running.
     searches: u32,

@@ -95,6 +95,10 @@ impl Number {
     /// Adds `factor` times `other`.
     pub fn add(&mut self, factor: i128, other: &Number) -> Option<()> {
         self.constant = self.constant.checked_add(multiply(factor, other.constant)?)?;
+        if self.count == 0 && factor == 1 {
+            (self.parts, self.count) = (other.parts, other.count);
+            return Some(());
+        }
         let mut at = 0;
         for &(atom, coefficient) in other.atoms().iter().filter(|_| factor != 0) {
             let coefficient = coefficient.checked_mul(factor.try_into().ok()?)?;

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fact, Failure, Question, Support, Trace};
-use crate::engine::builtins::Datum;
 use crate::engine::rules::{Conclusion, RuleId, RuleSet};
 
 /// A trace, indexed by question.
@@ -56,11 +55,6 @@ impl<'r> Provenance<'r> {
     /// The attempts at `question` that failed, of those that were allowed no assumptions.
     pub fn failures(&self, question: &Question) -> impl Iterator<Item = &Failure> {
         self.failures.get(question).into_iter().flatten().map(|&index| &self.trace.failures[index])
-    }
-
-    /// The answers whose first column is `subject`.
-    pub fn answers_about(&self, subject: Datum) -> impl Iterator<Item = &Fact> {
-        self.trace.answers.iter().filter(move |fact| fact.columns.first() == Some(&subject))
     }
 
     /// The rewrites that went into the result of the one at this index.
