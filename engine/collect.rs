@@ -57,7 +57,7 @@ impl Analysis<'_, '_> {
         let is_constant = exact.is_some_and(|exact| self.terms.value(exact).is_some());
         let constant = if is_constant { None } else { self.natural(id, constant, given) };
         let symbolic = exact.or_else(|| self.count(id, symbolic, given));
-        let constant_max = match symbolic.map(|count| self.terms[count].range.highest(Sign::Unsigned)) {
+        let constant_max = match symbolic.map(|count| self.terms.range(count).highest(Sign::Unsigned)) {
             Some(most) => {
                 Some(Int::new(constant.map_or(most.unsigned(), |constant| constant.min(most.unsigned())), most.width()))
             }

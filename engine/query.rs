@@ -147,7 +147,7 @@ impl Analysis<'_, '_> {
 
     /// The values that `term` may have anywhere.
     pub fn range_everywhere(&self, term: Term) -> Range {
-        self.terms[term].range
+        *self.terms.range(term)
     }
 
     /// Every node of the e-graph, with the normal form of its class and its operands.

@@ -1,4 +1,6 @@
 //! Sets of wrapping integers, and what each operator does to them.
+//!
+//! Arithmetic on 128 bits makes long code, so it is kept out of line: one copy stays in the cache.
 
 use super::int::{Int, Sign, Width, mask};
 use super::operator::Operator;
@@ -40,6 +42,7 @@ impl Range {
     }
 
     /// One integer.
+    #[inline(never)]
     pub fn only(value: Int) -> Range {
         Range {
             zeros: value.trailing_zeros() as u8,
@@ -58,6 +61,7 @@ impl Range {
     }
 
     /// The integers from `low` to `high` under `sign`.
+    #[inline(never)]
     pub fn between(sign: Sign, low: Int, high: Int) -> Range {
         if low.compare(sign, high).is_gt() {
             return Range::empty(low.width());
@@ -66,6 +70,7 @@ impl Range {
     }
 
     /// The integers whose value under `sign` is within bounds that may be missing or exceed the type.
+    #[inline(never)]
     pub fn within(sign: Sign, low: Option<i128>, high: Option<i128>, width: Width) -> Range {
         let (least, greatest) = (Int::smallest(sign, width), Int::largest(sign, width));
         let (floor, ceiling) = (least.read(sign).unwrap_or(0), greatest.read(sign).unwrap_or(i128::MAX));
@@ -77,6 +82,7 @@ impl Range {
     }
 
     /// `start` and the `span` integers after it, modulo 2^`width`.
+    #[inline(never)]
     pub fn wrapping(start: u128, span: u128, width: Width) -> Range {
         let (start, room) = (start & mask(width), !start & mask(width));
         if span >= mask(width) {
@@ -154,19 +160,25 @@ impl Range {
     }
 
     /// The members whose low `zeros` bits are clear.
+    #[inline]
     pub fn aligned(mut self, zeros: u32) -> Range {
         self.zeros = self.zeros.max(zeros.min(self.width.into()) as u8);
         if self.zeros > 0 {
-            let spare = mask(self.zeros);
-            let round = |(low, high): Interval| {
-                low.checked_add(spare).map_or(NOTHING, |low| interval(low & !spare, high & !spare))
-            };
-            self.halves = self.halves.map(round);
+            self.round_ends();
         }
         self
     }
 
+    #[inline(never)]
+    fn round_ends(&mut self) {
+        let spare = mask(self.zeros);
+        for (low, high) in &mut self.halves {
+            (*low, *high) = low.checked_add(spare).map_or(NOTHING, |low| interval(low & !spare, *high & !spare));
+        }
+    }
+
     /// At least the members that leave `remainder` when divided by `divisor`, which is not zero.
+    #[inline(never)]
     pub fn congruent(mut self, divisor: u128, remainder: u128) -> Range {
         let first_from = |low: u128| {
             low.checked_add(if low % divisor <= remainder {
@@ -183,6 +195,7 @@ impl Range {
     }
 
     /// The members of both.
+    #[inline(never)]
     pub fn intersect(&self, other: &Range) -> Range {
         let common = |half: usize| {
             let (a, b) = (self.halves[half], other.halves[half]);
@@ -201,6 +214,7 @@ impl Range {
     }
 
     /// At least the members other than `value`.
+    #[inline(never)]
     pub fn without(mut self, value: Int) -> Range {
         let bits = value.unsigned();
         self.halves = self.halves.map(|(low, high)| match (low == bits, high == bits) {
@@ -218,7 +232,8 @@ impl Range {
     }
 
     /// The union of `image` over the intervals.
-    fn map(&self, width: Width, image: impl Fn(Interval) -> Range) -> Range {
+    #[inline(never)]
+    fn map(&self, width: Width, image: &dyn Fn(Interval) -> Range) -> Range {
         match self.halves {
             [NOTHING, NOTHING] => Range::empty(width),
             [only, NOTHING] | [NOTHING, only] => image(only),
@@ -227,11 +242,13 @@ impl Range {
     }
 
     /// The union of `image` over all pairs of intervals.
-    fn combine(&self, other: &Range, image: impl Fn(Interval, Interval) -> Range) -> Range {
-        self.map(self.width, |a| other.map(self.width, |b| image(a, b)))
+    #[inline(never)]
+    fn combine(&self, other: &Range, image: &dyn Fn(Interval, Interval) -> Range) -> Range {
+        self.map(self.width, &|a| other.map(self.width, &|b| image(a, b)))
     }
 
     /// The sums of members.
+    #[inline(never)]
     pub fn plus(&self, other: &Range) -> Range {
         if (self.is_full() || other.is_full()) && !self.is_empty() && !other.is_empty() {
             return Range::full(self.width);
@@ -239,13 +256,14 @@ impl Range {
         let sum = |a: Interval, b: Interval| {
             Range::wrapping(a.0.wrapping_add(b.0), (a.1 - a.0).saturating_add(b.1 - b.0), self.width)
         };
-        self.combine(other, sum).aligned(self.zeros.min(other.zeros).into())
+        self.combine(other, &sum).aligned(self.zeros.min(other.zeros).into())
     }
 
     /// `whole` less each member.
+    #[inline(never)]
     pub fn taken_from(&self, whole: Int) -> Range {
         let rest = |(low, high): Interval| Range::wrapping(whole.unsigned().wrapping_sub(high), high - low, self.width);
-        self.map(self.width, rest).aligned(whole.trailing_zeros().min(self.zeros.into()))
+        self.map(self.width, &rest).aligned(whole.trailing_zeros().min(self.zeros.into()))
     }
 
     /// The members, each multiplied by `factor`.
@@ -258,7 +276,7 @@ impl Range {
             let span = (high - low).saturating_mul(factor.signed().unsigned_abs());
             Range::wrapping(first.wrapping_mul(factor.unsigned()), span, self.width)
         };
-        self.map(self.width, scaled).aligned(u32::from(self.zeros) + factor.trailing_zeros())
+        self.map(self.width, &scaled).aligned(u32::from(self.zeros) + factor.trailing_zeros())
     }
 
     /// The least and greatest member under `sign` as numbers. The greatest is missing if it exceeds an `i128`.
@@ -268,6 +286,7 @@ impl Range {
     }
 
     /// The least and greatest product of members in unbounded integers, if an `i128` holds them.
+    #[inline(never)]
     pub fn product_bounds(&self, sign: Sign, other: &Range) -> Option<(i128, i128)> {
         let ((a, b), (c, d)) = (self.bounds(sign), other.bounds(sign));
         let corners = [a.checked_mul(c)?, a.checked_mul(d?)?, b?.checked_mul(c)?, b?.checked_mul(d?)?];
@@ -288,7 +307,7 @@ impl Range {
             Operator::Extend(_) | Operator::Trunc => {
                 let start = |low| operator.apply(width, &[Int::new(low, first.width)]).unsigned();
                 first
-                    .map(width, |(low, high)| Range::wrapping(start(low), high - low, width))
+                    .map(width, &|(low, high)| Range::wrapping(start(low), high - low, width))
                     .aligned(first.zeros.into())
             }
             Operator::Ctlz => count(greatest.leading_zeros(), least.leading_zeros()),
@@ -325,11 +344,11 @@ impl Range {
                 Range::full(width)
             }
             Div(Unsigned) if let Some(by) = other.single().filter(|by| !by.is_zero()) => {
-                self.map(width, |(low, high)| Range::unsigned(low / by.unsigned(), high / by.unsigned(), width))
+                self.map(width, &|(low, high)| Range::unsigned(low / by.unsigned(), high / by.unsigned(), width))
             }
             Div(sign) => {
-                let quotients = self.combine(&other.without(Int::new(0, width)), |a, b| by_corners(sign, a, b));
-                if by_zero { quotients.union(&self.map(width, |a| Range::only(at(a.0, 0)))) } else { quotients }
+                let quotients = self.combine(&other.without(Int::new(0, width)), &|a, b| by_corners(sign, a, b));
+                if by_zero { quotients.union(&self.map(width, &|a| Range::only(at(a.0, 0)))) } else { quotients }
             }
             Rem(sign) => {
                 let magnitude =
@@ -346,39 +365,39 @@ impl Range {
                     }
                     _ => remainders((low, high)),
                 };
-                self.map(width, by_constant).aligned(shared_zeros)
+                self.map(width, &by_constant).aligned(shared_zeros)
             }
             Min(sign) | Max(sign) => {
-                self.combine(other, |a, b| Range::between(sign, at(a.0, b.0), at(a.1, b.1))).aligned(shared_zeros)
+                self.combine(other, &|a, b| Range::between(sign, at(a.0, b.0), at(a.1, b.1))).aligned(shared_zeros)
             }
             MinSeq => self.binary(Min(Unsigned), other),
             And => {
                 // Leading ones that both have survive.
                 let ones = |low: u128| mask(width) & !smeared(!low & mask(width));
                 let masked = |a: Interval, b: Interval| Range::unsigned(ones(a.0) & ones(b.0), a.1.min(b.1), width);
-                self.combine(other, masked).aligned(self.zeros.max(other.zeros).into())
+                self.combine(other, &masked).aligned(self.zeros.max(other.zeros).into())
             }
             Or => {
                 let high = |a: u128, b: u128| (a.max(b) | smeared(a.min(b))).min(a.saturating_add(b));
-                self.combine(other, |a, b| Range::unsigned(a.0.max(b.0), high(a.1, b.1), width)).aligned(shared_zeros)
+                self.combine(other, &|a, b| Range::unsigned(a.0.max(b.0), high(a.1, b.1), width)).aligned(shared_zeros)
             }
             Xor => {
                 let mixed = |a: Interval, b: Interval| {
                     let loose = smeared((a.0 ^ a.1) | (b.0 ^ b.1));
                     Range::unsigned((a.0 ^ b.0) & !loose, (a.0 ^ b.0) | loose, width)
                 };
-                self.combine(other, mixed).aligned(shared_zeros)
+                self.combine(other, &mixed).aligned(shared_zeros)
             }
             Shl => {
                 let (least, most) = (other.lowest(Unsigned).unsigned(), other.highest(Unsigned).unsigned());
                 let fits = most <= self.highest(Unsigned).leading_zeros().into();
                 let shifted =
-                    if fits { self.combine(other, |a, b| by_corners(Unsigned, a, b)) } else { Range::full(width) };
+                    if fits { self.combine(other, &|a, b| by_corners(Unsigned, a, b)) } else { Range::full(width) };
                 shifted.aligned(u32::from(self.zeros) + least.min(128) as u32)
             }
-            Shr(sign) => self.combine(other, |a, b| by_corners(sign, a, b)),
+            Shr(sign) => self.combine(other, &|a, b| by_corners(sign, a, b)),
             Log if self.lowest(Unsigned).unsigned() < 2 => Range::unsigned(0, u128::from(width) - 1, width),
-            Log => self.combine(other, |a, b| by_corners(Unsigned, a, b)),
+            Log => self.combine(other, &|a, b| by_corners(Unsigned, a, b)),
             Eq | Ne | Less(_) | AtMost(_) => {
                 self.decide(operator, other).map_or(Range::full(1), |holds| Range::only(Int::truth(holds)))
             }

@@ -162,6 +162,6 @@ builtins! { this;
     test Analysis "multiple"(scope: Scope, term: Term, constant: Term) {
         let constant = this.terms.value(constant)?.unsigned();
         let aligns = |range: Range| constant.is_power_of_two() && constant.ilog2() <= range.zeros().into();
-        aligns(this.terms[term].range) || aligns(this.range(scope, term)) || this.divisor(scope, term).checked_rem(constant)? == 0
+        aligns(*this.terms.range(term)) || aligns(this.range(scope, term)) || this.divisor(scope, term).checked_rem(constant)? == 0
     }
 }

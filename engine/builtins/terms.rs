@@ -43,7 +43,7 @@ impl Analysis<'_, '_> {
     fn is_never_negative(&self, Inequality(margin): Inequality) -> Option<bool> {
         let margin = &self.numbers[margin];
         let least = margin.parts().try_fold(margin.offset(), |total, (term, sign, coefficient)| {
-            let (low, high) = self.terms[term].range.bounds(sign);
+            let (low, high) = self.terms.range(term).bounds(sign);
             total.checked_add(coefficient.checked_mul(if coefficient > 0 { low } else { high? })?)
         });
         Some(least? >= 0)
@@ -104,7 +104,7 @@ builtins! { this;
     function Terms "largest"(sign: Sign, width: Width) -> (term: Term) { Some(this.constant(Int::largest(sign, width))) }
 
     /// The greatest value that the term can have anywhere, under the sign.
-    function Terms "ceiling"(sign: Sign, term: Term) -> (constant: Term) { Some(this.constant(this.terms[term].range.highest(sign))) }
+    function Terms "ceiling"(sign: Sign, term: Term) -> (constant: Term) { Some(this.constant(this.terms.range(term).highest(sign))) }
 
     /// The inverse of an odd constant, modulo 2^w.
     function Terms "inverse"(odd: Term) -> (term: Term) { this.terms.value(odd)?.inverse().map(|inverse| this.constant(inverse)) }
@@ -196,14 +196,14 @@ builtins! { this;
     test Terms "surely"(claim: Inequality) { this.is_never_negative(claim)? }
 
     /// The top bit of the term is clear everywhere.
-    test Terms "non-negative"(term: Term) { this.terms[term].range.is_non_negative() }
+    test Terms "non-negative"(term: Term) { this.terms.range(term).is_non_negative() }
 
     /// The term is a constant with one bit set.
     test Terms "power-of-two"(term: Term) if CONSTANT { this.is_power_of_two(term) }
 
     /// The term is a multiple of the constant everywhere, and that has one bit set.
     test Terms "aligned"(term: Term, power: Term) {
-        this.is_power_of_two(power) && this.terms.value(power)?.trailing_zeros() <= this.terms[term].range.zeros().into()
+        this.is_power_of_two(power) && this.terms.value(power)?.trailing_zeros() <= this.terms.range(term).zeros().into()
     }
 
     /// No leaf of the term can be poison, and no divisor zero.

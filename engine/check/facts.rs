@@ -10,6 +10,7 @@ use super::translate::{Meaning, Stop, Translator};
 use super::{Counterexample, Unsupported};
 use crate::engine::builtins::{Datum, Inequality};
 use crate::engine::formula::Shape;
+use crate::engine::int::Sign;
 use crate::engine::interpret::{self, Effort, End, Evaluator, Explorer, Leaving, Machine};
 use crate::engine::ir::{Block, Loop, Op, Value};
 use crate::engine::operator::Operator;
@@ -99,12 +100,10 @@ impl Claims<'_, '_, '_> {
     /// The high side of an order less its low side, if patterns can see it in just one way.
     fn gap(&mut self, order: Term) -> Option<Id> {
         let terms = &self.analysis.terms;
-        let sign_of = |head| match head {
-            Head::Apply(Operator::Less(sign) | Operator::AtMost(sign)) => Some(sign),
-            _ => None,
-        };
-        let sign = sign_of(terms.head(order))?;
-        (terms.members(order).filter_map(|member| sign_of(member.head)).count() == 1).then_some(())?;
+        let Head::Apply(Operator::Less(sign) | Operator::AtMost(sign)) = terms.head(order) else { return None };
+        let orders = Sign::BOTH.map(|sign| [Operator::Less(sign), Operator::AtMost(sign)]);
+        let members = terms.members(order).filter(|member| orders.as_flattened().iter().any(|&it| member.applies(it)));
+        (members.count() == 1).then_some(())?;
         let [low, high] = [0, 1].map(|side| terms.operand(order, side)).map(|side| {
             let side = self.term(side);
             self.logic.add(Node::Read(sign, side), Sort::Number)

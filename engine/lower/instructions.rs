@@ -108,7 +108,7 @@ impl Analysis<'_, '_> {
         let &[left, right] = &self.operand_terms(operands)?[..] else { return None };
         let width = Some(self.terms.width(left)).filter(|&width| width == self.terms.width(right))?;
         let direction = if operation == Binary::Add { 1 } else { -1 };
-        let range = self.terms[right].range;
+        let range = *self.terms.range(right);
         let negative = sign == Sign::Signed && !range.is_non_negative();
         if negative && range.highest(sign).signed() > 0 {
             return None;

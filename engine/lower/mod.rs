@@ -75,8 +75,9 @@ impl Analysis<'_, '_> {
         }
         self.lowered.depth -= 1;
         let is_modest = |&term: &Term| {
-            let node = self.terms.node(term);
-            node.width == width && node.children.len() <= MAX_SUMMANDS && self.terms[term].height <= MAX_HEIGHT
+            self.terms.width(term) == width
+                && self.terms.arity(term) <= MAX_SUMMANDS
+                && self.terms[term].height <= MAX_HEIGHT
         };
         let term = term.filter(is_modest).unwrap_or_else(|| self.leaf(value, width));
         self.note_origins(value, definition, term);

@@ -101,7 +101,7 @@ impl Analysis<'_, '_> {
                         && self.has_passed(scope, block)
                         && self.came_from(scope, block).is_none()
                 }),
-                Head::Apply(Operator::Min(_) | Operator::Max(_)) => self.terms.node(term).children.len() == 2,
+                Head::Apply(Operator::Min(_) | Operator::Max(_)) => self.terms.arity(term) == 2,
                 head => head == Head::Apply(Operator::Select),
             };
             let lateness = |term: Term| (self.terms[term].region.first, term);

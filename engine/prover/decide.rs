@@ -34,7 +34,7 @@ impl Analysis<'_, '_> {
         }
         let operands = self.terms.operands(condition);
         // Among natural numbers the two signs ask the same question.
-        let signs = 1 + usize::from(operands.iter().any(|&operand| !self.terms[operand].range.is_non_negative()));
+        let signs = 1 + usize::from(operands.iter().any(|&operand| !self.terms.range(operand).is_non_negative()));
         match self.terms.head(condition) {
             Head::Apply(Less(sign)) => self.proves_order(scope, sign, operands[0], 1, operands[1]),
             Head::Apply(AtMost(sign)) => self.proves_order(scope, sign, operands[0], 0, operands[1]),

@@ -39,8 +39,8 @@ pub(super) enum Bearing {
 
 /// A key that sums share if they differ by a constant or by their sign. Others rarely do.
 #[inline]
-fn key(digest: u64, width: Width) -> u32 {
-    let low = (digest as u32) << 32u8.saturating_sub(width);
+fn key(digest: u32, width: Width) -> u32 {
+    let low = digest << 32u8.saturating_sub(width);
     low.min(low.wrapping_neg()) ^ u32::from(width)
 }
 

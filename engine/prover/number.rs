@@ -93,6 +93,7 @@ impl Number {
     }
 
     /// Adds `factor` times `other`.
+    #[inline(never)]
     pub fn add(&mut self, factor: i128, other: &Number) -> Option<()> {
         self.constant = self.constant.checked_add(multiply(factor, other.constant)?)?;
         if self.count == 0 && factor == 1 {
@@ -158,7 +159,7 @@ impl Default for Numbers {
 }
 
 impl Numbers {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn intern(&mut self, number: Number) -> NumberId {
         let small = number.as_constant().and_then(NumberId::of_small);
         small.unwrap_or_else(|| NumberId(self.0.insert_full(number).0 as u32))

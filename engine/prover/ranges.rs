@@ -62,17 +62,17 @@ impl Analysis<'_, '_> {
 
     pub(super) fn range_in_place(&mut self, scope: Scope, term: Term) -> &Range {
         if self.terms.head(term) == Head::Constant {
-            return &self.terms[term].range;
+            return self.terms.range(term);
         }
         self.remembered(
             |prover| &mut prover.ranges,
             (scope, term),
-            |this| this.terms[term].range,
+            |this| *this.terms.range(term),
             |this| {
                 // Lowering the guards first makes their flags known.
                 let mut facts = Facts::new();
                 this.facts_about(scope, term, Bearing::Bounds, &mut facts);
-                let mut range = this.terms[term].range;
+                let mut range = *this.terms.range(term);
                 if let Some(narrower) = this.range_by_structure(scope, term) {
                     range = narrower.intersect(&range);
                 }
@@ -86,6 +86,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The least and the greatest value of `number`, from the ranges of its atoms.
+    #[inline(never)]
     pub(super) fn interval(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
         let (mut low, mut high) = (Some(number.constant), Some(number.constant));
         for (term, sign, coefficient) in number.parts() {
@@ -138,7 +139,7 @@ impl Analysis<'_, '_> {
                 let (mut ranges, mut is_narrower) = (SmallVec::<[Range; 4]>::new(), false);
                 for operand in operands {
                     ranges.push(self.range(scope, operand));
-                    is_narrower |= ranges.last() != Some(&self.terms[operand].range);
+                    is_narrower |= ranges.last() != Some(self.terms.range(operand));
                 }
                 is_narrower.then(|| self.terms.range_given(term, &ranges))?
             }
@@ -172,7 +173,7 @@ impl Analysis<'_, '_> {
         for (&input, &from) in inputs.iter().zip(from).filter(|input| flow.is_reachable(*input.1)) {
             range = range.union(&match self.term(input) {
                 Some(same) if same == term => continue,
-                Some(constant) if self.terms.head(constant) == Head::Constant => self.terms[constant].range,
+                Some(constant) if self.terms.head(constant) == Head::Constant => *self.terms.range(constant),
                 // Guards are costly to gather, and matter most for the phi that was asked about.
                 Some(input_term) if self.prover.open_phis > 1 => {
                     let anywhere = self.in_block(Block(0));
@@ -287,12 +288,12 @@ impl Analysis<'_, '_> {
             // The last value of a finished loop was made from its limit, and says nothing new about that.
             let is_echo =
                 !self.terms[side].tangled && self.loop_counted_by(other).is_some_and(|id| self.has_left(scope, id));
-            let other = if is_echo { self.terms[other].range } else { self.range(scope, other) };
+            let other = if is_echo { *self.terms.range(other) } else { self.range(scope, other) };
             allow(shift.of(order.filter(|_| !other.is_empty()).map_or(other, |(sign, strict)| {
                 let end = if is_left { other.highest(sign) } else { other.lowest(sign) };
                 let (low, high) =
                     if is_left { (Int::smallest(sign, width), end) } else { (end, Int::largest(sign, width)) };
-                let between = Range::between(sign, low, high).aligned(self.terms[side].range.zeros().into());
+                let between = Range::between(sign, low, high).aligned(self.terms.range(side).zeros().into());
                 if strict { between.without(end) } else { between }
             })));
         }

@@ -110,6 +110,7 @@ impl Scopes {
         self.root = 0;
     }
 
+    #[inline(never)]
     fn push(&mut self, parent: Chain, guard: Guard, place: u32) -> Chain {
         *self.chains.entry((parent, guard)).or_insert_with(|| {
             let older = &self.links[parent as usize];
@@ -128,6 +129,7 @@ impl Scopes {
         })
     }
 
+    #[inline(never)]
     fn scope(&mut self, chain: Chain, setting: Setting) -> Scope {
         Scope(self.settings.insert_full((chain, setting)).0 as u32)
     }
@@ -238,6 +240,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The moments when control is in `block`.
+    #[inline(never)]
     pub fn in_block(&mut self, block: Block) -> Scope {
         let chain = self.chain_at_start(block);
         self.prover.scopes.scope(chain, Self::plain_setting(block, false))
@@ -251,6 +254,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The moments when control goes from one block to another, before the phis there take their values.
+    #[inline(never)]
     pub fn on_edge(&mut self, from: Block, to: Block) -> Scope {
         let chain = self.chain_on_edge(from, to);
         let completes = self.flow.loop_of(to).filter(|&id| self.flow.header(id) == to && self.flow.contains(id, from));
@@ -279,6 +283,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The moments of `scope` at which `guard` holds.
+    #[inline(never)]
     pub fn narrowed(&mut self, scope: Scope, guard: Guard) -> Scope {
         let mut setting = self.setting(scope);
         let mut chain = self.prover.scopes.chain(scope) as Chain;

@@ -62,17 +62,17 @@ impl Analysis<'_, '_> {
 
     #[inline(never)]
     fn unpack_operator(&mut self, term: Term, spelling: Spelling, found: &mut Tuples) {
-        let (width, heads) = (self.terms.width(term), Sign::BOTH.map(|sign| Head::Apply(spelling.operator(sign))));
+        let (width, operators) = (self.terms.width(term), Sign::BOTH.map(|sign| spelling.operator(sign)));
         // Splitting a member makes terms, so the members are found anew for each.
         for position in 0.. {
             let Some(node) = self.terms.member(term, position) else { break };
-            if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.head == heads[sign as usize]) {
+            if let Some(sign) = Sign::BOTH.into_iter().find(|&sign| node.applies(operators[sign as usize])) {
                 let mut operands = Operands::new();
-                node.children.iter().for_each(|&child| operands.push(self.terms[child.into()].normal));
+                node.operands().for_each(|operand| operands.push(self.terms[operand].normal));
                 self.split(spelling, sign, width, &operands, found);
             }
         }
-        if heads[0] == Head::Apply(Operator::Mul)
+        if operators[0] == Operator::Mul
             && let Some((atom, coefficient)) = self.terms.as_multiple(term)
         {
             let mut factors = Operands::from_slice(&[self.constant(coefficient)]);

@@ -88,7 +88,12 @@ impl Analysis<'_, '_> {
         if operator.commutes() {
             operands.sort_unstable_by_key(|&operand| (self.terms.head(operand) == Head::Constant, operand));
         }
-        self.normalise(Node::new(Head::Apply(operator), width, &operands))
+        self.applied(operator, width, &operands)
+    }
+
+    /// The same, for operands that are in normal form and in order.
+    pub(super) fn applied(&mut self, operator: Operator, width: Width, operands: &[Term]) -> Term {
+        self.normalise(Head::Apply(operator), Node::new(Head::Apply(operator), width, operands))
     }
 
     /// The distinct operands of a nest of minima or maxima, with one constant at most.
@@ -96,8 +101,7 @@ impl Analysis<'_, '_> {
         let mut flat = Operands::new();
         let mut constant: Option<Int> = None;
         for &operand in operands {
-            let node = self.terms.node(operand);
-            let nested = node.head == Head::Apply(operator) && node.children.len() < MAX_OPERANDS;
+            let nested = self.terms.head(operand) == Head::Apply(operator) && self.terms.arity(operand) < MAX_OPERANDS;
             for part in if nested { self.terms.operands(operand) } else { Operands::from_slice(&[operand]) } {
                 match self.terms.value(part) {
                     Some(value) => {
@@ -143,20 +147,19 @@ impl Analysis<'_, '_> {
     }
 
     /// Adds `node` and, if it is new, merges it with what the first rewrite that applies makes of it.
-    pub(super) fn normalise(&mut self, mut node: Node) -> Term {
-        node.seal();
+    pub(super) fn normalise(&mut self, head: Head, node: Node) -> Term {
         self.trace_known_node(&node);
-        let (term, is_new) = self.terms.add(node);
+        let (term, is_new) = self.terms.add(head, node);
         if !is_new {
             return term;
         }
-        if let Some(only) = self.terms[term].range.single() {
+        if let Some(only) = self.terms.range(term).single() {
             let constant = self.constant(only);
             self.terms.merge(term, constant);
             return constant;
         }
         let Some((rule, result)) = self.rewrite(term) else { return term };
-        if self.terms[term].range.intersect(&self.terms[result].range).is_empty() {
+        if self.terms.range(term).intersect(self.terms.range(result)).is_empty() {
             self.stop_rule(rule, RuleFault::MergesConstants);
             return term;
         }
@@ -167,8 +170,7 @@ impl Analysis<'_, '_> {
 
     fn rewrite(&mut self, term: Term) -> Option<(crate::engine::rules::RuleId, Term)> {
         let rules = self.rules;
-        let operands = self.terms.node(term).children.iter();
-        let operand_shapes = operands.fold(0, |all, &operand| all | self.terms[operand.into()].shapes);
+        let operand_shapes = self.terms.node(term).operands().fold(0, |all, operand| all | self.terms[operand].shapes);
         let (shapes_inside, summands) = (self.terms[term].shapes_inside, self.terms.summands(term));
         for candidate in rules.rewrites_of(self.terms.head(term).shape()) {
             let [one, other] = candidate.needs.map(|needed| needed & operand_shapes != 0);
@@ -180,7 +182,7 @@ impl Analysis<'_, '_> {
                 && (self.rewriting.len() >= MAX_NESTING || self.terms.len() - outermost.index() > MAX_GROWTH)
             {
                 // Working down through a large term is no fault.
-                let size = |term| (self.terms[term].height, self.terms.node(term).children.len());
+                let size = |term| (self.terms[term].height, self.terms.arity(term));
                 if size(term) >= size(outermost) {
                     let busiest = |rule| self.rewriting.iter().filter(|active| active.1 == rule).count();
                     let culprit = self.rewriting.iter().map(|active| active.1).max_by_key(|&rule| busiest(rule))?;

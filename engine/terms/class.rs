@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use egg::{Analysis, DidMerge, EGraph, Id};
+use egg::{Analysis, DidMerge, EGraph, Id, Language};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -33,11 +33,16 @@ impl Region {
     }
 }
 
+/// All of the data but the range, in one cache line.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct ClassData {
     /// The member that stands for the class.
     pub(crate) normal: Term,
-    pub(crate) range: Range,
+    pub(super) head: Head,
+    pub(super) width: Width,
+    /// The number of a constant or a sum.
+    pub(super) number: Packed,
     pub(crate) region: Region,
     pub(crate) leaves: Leaves,
     /// The shapes of the members that patterns may match.
@@ -45,8 +50,8 @@ pub(crate) struct ClassData {
     /// The shapes of all its proper subterms.
     pub(crate) shapes_inside: Shapes,
     /// A digest of its summands without the constant, which is linear in them: that of a difference is the difference
-    /// of the digests, modulo 2 to the width.
-    pub(crate) digest: u64,
+    /// of the digests, modulo 2 to the width or to 32.
+    pub(crate) digest: u32,
     pub(crate) height: u16,
     /// Whether a [`Head::Round`] is a summand, or a factor of one.
     pub(crate) recurs: bool,
@@ -83,7 +88,10 @@ pub(crate) struct LeafData {
 #[derive(Default)]
 pub(crate) struct Classes {
     pub(super) data: Vec<ClassData>,
-    /// Describes the leaf that is being added.
+    pub(super) ranges: Vec<Range>,
+    /// The head of the node that is being added, which the node has only as a code.
+    pub(super) next_head: Option<Head>,
+    /// Describes that node, if it is a leaf.
     pub(super) next_leaf: Option<LeafData>,
     large_numbers: IndexSet<i128, FxBuildHasher>,
 }
@@ -91,60 +99,62 @@ pub(crate) struct Classes {
 impl Classes {
     pub(super) fn clear(&mut self) {
         self.data.clear();
+        self.ranges.clear();
         self.large_numbers.clear();
     }
 
     #[inline]
     pub(super) fn pack(&mut self, value: Int) -> Packed {
         match value.signed() {
-            small @ -0x4000_0000..0x4000_0000 => Packed(small as i32 * 2),
+            small @ -0x4000_0000..0x4000_0000 => Packed((small as u32) << 1),
             large => self.pack_large(large),
         }
     }
 
     #[inline(never)]
     fn pack_large(&mut self, value: i128) -> Packed {
-        Packed(self.large_numbers.insert_full(value).0 as i32 * 2 + 1)
+        Packed(self.large_numbers.insert_full(value).0 as u32 * 2 + 1)
     }
 
     #[inline]
     pub(super) fn unpack(&self, Packed(code): Packed, width: Width) -> Int {
-        let value = if code & 1 == 0 { (code >> 1).into() } else { self.large_numbers[code as usize >> 1] };
+        let value = if code & 1 == 0 { (code as i32 >> 1).into() } else { self.large_numbers[code as usize >> 1] };
         Int::new(value as u128, width)
     }
 
-    fn digest_of(&self, node: &Node, id: Id) -> u64 {
-        let summand = |(&atom, &coefficient): (&Id, &Packed)| {
-            (self.unpack(coefficient, node.width).unsigned() as u64).wrapping_mul(self.data[usize::from(atom)].digest)
+    fn digest_of(&self, head: Head, node: &Node, id: Id) -> u32 {
+        let summand = |(atom, coefficient): (Term, Packed)| {
+            (self.unpack(coefficient, node.width()).unsigned() as u32).wrapping_mul(self.data[atom.index()].digest)
         };
-        match node.head {
-            Head::Constant => 0,
-            Head::Sum => node.children.iter().zip(&node.numbers[1..]).map(summand).fold(0, u64::wrapping_add),
+        match head {
+            Head::Constant | Head::Sum => node.summands().map(summand).fold(0, u32::wrapping_add),
             _ => {
                 let scattered = FxBuildHasher.hash_one(id);
-                scattered.wrapping_mul(scattered.rotate_left(31)).rotate_left(29) | 1
+                scattered.wrapping_mul(scattered.rotate_left(31)).rotate_left(29) as u32 | 1
             }
         }
     }
 
     /// The range of a node whose children have these ranges.
-    pub(super) fn range_of(&self, node: &Node, child: impl Fn(usize) -> Range) -> Range {
-        let number = |index: usize| self.unpack(node.numbers[index], node.width);
-        match node.head {
-            Head::Constant => Range::only(number(0)),
+    pub(super) fn range_of<'r>(&self, head: Head, node: &Node, child: &dyn Fn(usize) -> &'r Range) -> Range {
+        let width = node.width();
+        match head {
+            Head::Constant => Range::only(self.unpack(node.number(), width)),
             Head::Sum => {
-                let mut sum = child(0).times(number(1));
-                for index in 1..node.children.len() {
-                    sum = sum.plus(&child(index).times(number(index + 1)));
-                }
-                if number(0).is_zero() || sum.is_full() { sum } else { sum.plus(&Range::only(number(0))) }
+                let scaled =
+                    node.summands().enumerate().map(|(at, summand)| child(at).times(self.unpack(summand.1, width)));
+                let sum = scaled.reduce(|sum, next| sum.plus(&next)).expect("a sum has an atom");
+                let offset = self.unpack(node.number(), width);
+                if offset.is_zero() || sum.is_full() { sum } else { sum.plus(&Range::only(offset)) }
             }
-            Head::Apply(operator) => match node.children.len() {
-                1 => Range::apply(operator, node.width, &[child(0)]),
-                2 => Range::apply(operator, node.width, &[child(0), child(1)]),
-                count => Range::apply(operator, node.width, &(0..count).map(child).collect::<SmallVec<[Range; 3]>>()),
+            Head::Apply(operator) => match node.len() {
+                1 => Range::apply(operator, width, std::slice::from_ref(child(0))),
+                2 => Range::apply(operator, width, &[*child(0), *child(1)]),
+                count => {
+                    Range::apply(operator, width, &(0..count).map(|at| *child(at)).collect::<SmallVec<[Range; 3]>>())
+                }
             },
-            _ => Range::full(node.width),
+            _ => Range::full(width),
         }
     }
 }
@@ -154,40 +164,45 @@ impl Analysis<Node> for Classes {
 
     fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Term {
         let classes = &mut egraph.analysis;
-        let range_of_child = |index: usize| classes.data[usize::from(node.children[index])].range;
-        let leaf = classes.next_leaf.unwrap_or_else(|| LeafData {
-            range: classes.range_of(node, range_of_child),
-            region: Region::EVERYWHERE,
-            leaves: 0,
-            may_be_poison: matches!(node.head, Head::Apply(Operator::Div(_) | Operator::Rem(_)))
-                && range_of_child(1).contains(Int::new(0, node.width)),
-        });
+        let (head, width) = (classes.next_head.expect("nodes come from `Terms::add`"), node.width());
         let mut data = ClassData {
             normal: Term::from(id),
-            range: leaf.range,
-            region: leaf.region,
-            leaves: leaf.leaves,
-            shapes: node.head.shape(),
+            head,
+            width,
+            number: node.number(),
+            region: Region::EVERYWHERE,
+            leaves: 0,
+            shapes: head.shape(),
             shapes_inside: 0,
-            digest: classes.digest_of(node, id),
+            digest: classes.digest_of(head, node, id),
             height: 0,
-            recurs: matches!(node.head, Head::Round(..)),
-            tangled: matches!(node.head, Head::Round(..)) || (node.head == Head::Sum && node.children.len() > 1),
-            may_be_poison: leaf.may_be_poison,
+            recurs: matches!(head, Head::Round(..)),
+            tangled: matches!(head, Head::Round(..)) || (head == Head::Sum && node.len() > 1),
+            may_be_poison: false,
             merged: false,
         };
-        for &child in &node.children {
-            let child = &classes.data[usize::from(child)];
+        let range_of_child = |index: usize| &classes.ranges[usize::from(node.children()[index])];
+        let range = if let Some(leaf) = &classes.next_leaf {
+            (data.region, data.leaves, data.may_be_poison) = (leaf.region, leaf.leaves, leaf.may_be_poison);
+            leaf.range
+        } else {
+            let divides = matches!(head, Head::Apply(Operator::Div(_) | Operator::Rem(_)));
+            data.may_be_poison = divides && range_of_child(1).contains(Int::new(0, width));
+            classes.range_of(head, node, &range_of_child)
+        };
+        for child in node.operands() {
+            let child = &classes.data[child.index()];
             data.region.first = data.region.first.max(child.region.first);
             data.region.last = data.region.last.min(child.region.last);
             data.leaves |= child.leaves;
             data.shapes_inside |= child.shapes | child.shapes_inside;
             data.height = data.height.max(child.height.saturating_add(1));
-            data.recurs |= child.recurs && matches!(node.head, Head::Sum | Head::Apply(Operator::Mul));
+            data.recurs |= child.recurs && matches!(head, Head::Sum | Head::Apply(Operator::Mul));
             data.tangled |= child.tangled;
             data.may_be_poison |= child.may_be_poison;
         }
         classes.data.push(data);
+        classes.ranges.push(range);
         data.normal
     }
 
@@ -197,9 +212,9 @@ impl Analysis<Node> for Classes {
 
     /// Keeps the normal form that was chosen before the union, and what either side knew of the range.
     fn merge(&mut self, kept: &mut Term, other: Term) -> DidMerge {
-        let (left, right) = (self.data[kept.index()], self.data[other.index()]);
-        *kept = left.normal;
-        self.data[kept.index()].range = left.range.intersect(&right.range);
+        let range = self.ranges[kept.index()].intersect(&self.ranges[other.index()]);
+        *kept = self.data[kept.index()].normal;
+        self.ranges[kept.index()] = range;
         DidMerge(false, false)
     }
 }

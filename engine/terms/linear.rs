@@ -46,14 +46,14 @@ impl Linear {
 
     /// Adds `coefficient` times `term`.
     pub(crate) fn add(&mut self, terms: &Terms, term: Term, coefficient: u128) {
-        let node = terms.node(term);
-        if !matches!(node.head, Head::Constant | Head::Sum) {
+        let data = &terms[term];
+        if !matches!(data.head, Head::Constant | Head::Sum) {
             return self.add_atom(term, coefficient);
         }
-        let scaled = |index| terms.number(node, index).unsigned().wrapping_mul(coefficient);
-        self.add_constant(scaled(0));
-        for (index, &child) in node.children.iter().enumerate() {
-            self.add_atom(child.into(), scaled(index + 1));
+        let scaled = |number| terms.number(number, data.width).unsigned().wrapping_mul(coefficient);
+        self.add_constant(scaled(data.number));
+        if data.head == Head::Sum {
+            terms.node(term).summands().for_each(|(atom, number)| self.add_atom(atom, scaled(number)));
         }
     }
 
@@ -70,6 +70,7 @@ impl Terms {
     }
 
     /// `left - right`, which is not added to the graph.
+    #[inline(never)]
     pub(crate) fn difference(&self, left: Term, right: Term) -> Linear {
         let mut linear = self.linear(left);
         linear.add(self, right, u128::MAX);
@@ -78,17 +79,16 @@ impl Terms {
 
     /// How many summands `term` has, counting a constant that is not zero.
     pub(crate) fn summands(&self, term: Term) -> usize {
-        let node = self.node(term);
-        match node.head {
-            Head::Constant | Head::Sum => node.children.len() + usize::from(!self.number(node, 0).is_zero()),
+        match self.head(term) {
+            Head::Constant | Head::Sum => self.arity(term) + usize::from(self[term].number.0 != 0),
             _ => 1,
         }
     }
 
     /// The atom and the coefficient of a sum that has nothing else.
     pub(crate) fn as_multiple(&self, term: Term) -> Option<(Term, Int)> {
-        let node = self.node(term);
-        (node.head == Head::Sum && self.summands(term) == 1).then(|| (node.children[0].into(), self.number(node, 1)))
+        (self.head(term) == Head::Sum && self.summands(term) == 1).then_some(())?;
+        self.node(term).summands().next().map(|(atom, number)| (atom, self.number(number, self.width(term))))
     }
 
     /// The factors of an atom.
@@ -98,19 +98,16 @@ impl Terms {
 }
 
 impl Analysis<'_, '_> {
+    #[inline(never)]
     pub(crate) fn sum(&mut self, linear: &Linear) -> Term {
         match (linear.constant, &linear.parts[..]) {
             (bits, []) => self.constant(Int::new(bits, linear.width)),
             (0, &[(atom, 1)]) => atom,
             (constant, parts) => {
-                let mut node = Node::new(Head::Sum, linear.width, &[]);
-                let classes = &mut self.terms.egraph.analysis;
-                node.numbers.push(classes.pack(Int::new(constant, linear.width)));
-                for &(atom, coefficient) in parts {
-                    node.children.push(atom.id());
-                    node.numbers.push(classes.pack(Int::new(coefficient, linear.width)));
-                }
-                self.normalise(node)
+                let mut pack = |&bits: &u128| self.terms.egraph.analysis.pack(Int::new(bits, linear.width));
+                let mut node = Node::with_number(Head::Sum, linear.width, pack(&constant));
+                node.set_summands(parts, pack);
+                self.normalise(Head::Sum, node)
             }
         }
     }
@@ -189,7 +186,7 @@ impl Analysis<'_, '_> {
         match factors[..] {
             [] => self.constant(Int::new(1, width)),
             [only] => only,
-            _ => self.normalise(Node::new(Head::Apply(Operator::Mul), width, &factors)),
+            _ => self.applied(Operator::Mul, width, &factors),
         }
     }
 }

@@ -12,12 +12,13 @@ mod node;
 mod recurrence;
 mod substitute;
 
-use egg::{EGraph, Id};
+use egg::{EGraph, Id, Language};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
 pub(crate) use self::linear::Linear;
+use self::node::Packed;
 pub(crate) use self::node::{Head, Node, Shapes};
 pub(crate) use self::recurrence::Recurrence;
 pub(crate) use self::substitute::Replacement;
@@ -95,22 +96,33 @@ impl Terms {
 
     #[inline]
     pub(crate) fn head(&self, term: Term) -> Head {
-        self.node(term).head
+        self[term].head
     }
 
     #[inline]
     pub(crate) fn width(&self, term: Term) -> Width {
-        self.node(term).width
+        self[term].width
+    }
+
+    /// The values that `term` may have wherever it can be evaluated.
+    #[inline]
+    pub(crate) fn range(&self, term: Term) -> &Range {
+        &self.egraph.analysis.ranges[term.index()]
+    }
+
+    #[inline]
+    pub(crate) fn arity(&self, term: Term) -> usize {
+        self.node(term).len()
     }
 
     #[inline]
     pub(crate) fn operand(&self, term: Term, index: usize) -> Term {
-        self.node(term).children[index].into()
+        self.node(term).children()[index].into()
     }
 
     #[inline]
     pub(crate) fn operands(&self, term: Term) -> Operands {
-        match self.node(term).children[..] {
+        match *self.node(term).children() {
             [] => Operands::new(),
             [only] => Operands::from_buf_and_len([only.into(); 4], 1),
             [left, right] => Operands::from_buf_and_len([left.into(), right.into(), term, term], 2),
@@ -120,18 +132,18 @@ impl Terms {
 
     #[inline]
     pub(crate) fn value(&self, term: Term) -> Option<Int> {
-        let node = self.node(term);
-        (node.head == Head::Constant).then(|| self.number(node, 0))
+        let data = &self[term];
+        (data.head == Head::Constant).then(|| self.number(data.number, data.width))
     }
 
     #[inline]
-    fn number(&self, node: &Node, index: usize) -> Int {
-        self.egraph.analysis.unpack(node.numbers[index], node.width)
+    fn number(&self, number: Packed, width: Width) -> Int {
+        self.egraph.analysis.unpack(number, width)
     }
 
     /// The range of `term` if its operands have these ranges.
     pub(crate) fn range_given(&self, term: Term, operands: &[Range]) -> Range {
-        self.egraph.analysis.range_of(self.node(term), |index| operands[index])
+        self.egraph.analysis.range_of(self.head(term), self.node(term), &|index| &operands[index])
     }
 
     /// The members of the class that patterns see. One that contains the class itself, as `x * 1` would, is left out.
@@ -153,43 +165,38 @@ impl Terms {
     }
 
     fn is_below(node: &Node, term: Term) -> bool {
-        node.children.iter().all(|&child| Term::from(child) < term)
+        node.operands().all(|child| child < term)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn constant(&mut self, value: Int) -> Term {
-        let number = self.egraph.analysis.pack(value);
-        let key = Head::Constant.code(value.width()) | u64::from(number.0 as u32);
-        self.childless.get(&key).copied().unwrap_or_else(|| {
-            let mut node = Node::new(Head::Constant, value.width(), &[]);
-            node.numbers.push(number);
-            self.add_childless(key, node)
-        })
+        let node = Node::with_number(Head::Constant, value.width(), self.egraph.analysis.pack(value));
+        self.childless.get(&node.code()).copied().unwrap_or_else(|| self.add_childless(Head::Constant, node))
     }
 
     /// The term for a value or the number of a round, if it has been added.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn leaf(&self, head: Head, width: Width) -> Option<Term> {
         self.childless.get(&head.code(width)).copied()
     }
 
     pub(crate) fn add_leaf(&mut self, head: Head, width: Width, data: LeafData) -> Term {
         self.egraph.analysis.next_leaf = Some(data);
-        let term = self.add_childless(head.code(width), Node::new(head, width, &[]));
+        let term = self.add_childless(head, Node::new(head, width, &[]));
         self.egraph.analysis.next_leaf = None;
         term
     }
 
     #[inline(never)]
-    fn add_childless(&mut self, key: u64, mut node: Node) -> Term {
-        node.seal();
-        let term = self.add(node).0;
+    fn add_childless(&mut self, head: Head, node: Node) -> Term {
+        let (key, (term, _)) = (node.code(), self.add(head, node));
         self.childless.insert(key, term);
         term
     }
 
     /// The normal form of `node`, and whether the node is new.
-    fn add(&mut self, node: Node) -> (Term, bool) {
+    fn add(&mut self, head: Head, node: Node) -> (Term, bool) {
+        self.egraph.analysis.next_head = Some(head);
         let before = self.len();
         let id = self.egraph.add_uncanonical(node);
         (self[id.into()].normal, self.len() > before)

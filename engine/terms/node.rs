@@ -1,11 +1,9 @@
 //! The language of the e-graph.
 
-use std::hash::Hasher;
-
 use egg::{Id, Language};
-use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
+use super::Term;
 use crate::engine::int::Width;
 use crate::engine::ir::{Loop, Value};
 use crate::engine::operator::Operator;
@@ -14,7 +12,7 @@ use crate::engine::small::copied;
 /// What a node computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Head {
-    /// Its one number.
+    /// A number.
     Constant,
     /// The latest value of something in the IR.
     Leaf(Value),
@@ -23,7 +21,7 @@ pub(crate) enum Head {
     VScale,
     /// "k choose degree", where k is the number of the loop's current or last round. Recurrences are sums of these.
     Round(Loop, u8),
-    /// The first number, plus each child times a further number. No child is a sum or a constant.
+    /// A number, plus each child times a coefficient. No child is a sum or a constant.
     Sum,
     /// Never [`Operator::Add`]. A product has no constant factor.
     Apply(Operator),
@@ -68,86 +66,143 @@ impl Head {
         }
     }
 
-    /// A number for the head at a width. Only heads of the kind [`Head::First`] may share one.
+    /// A number for the head at a width, whose low half is free in a constant and a sum. Only heads of the kind
+    /// [`Head::First`] may share one.
     #[inline]
     pub(super) fn code(self, width: Width) -> u64 {
         let (kind, detail) = match self {
+            Head::Sum => (HAS_NUMBERS, 0),
+            Head::First(value, _) => (HAS_NUMBERS | 2, value.0),
             Head::Constant => (0, 0),
-            Head::Leaf(value) => (1, value.0),
-            Head::First(value, _) => (2, value.0),
-            Head::VScale => (3, 0),
-            Head::Sum => (4, 0),
-            Head::Apply(_) => (5, self.shape().trailing_zeros()),
-            Head::Round(id, degree) => (6 + u64::from(degree), id.0),
+            Head::Leaf(value) => (2, value.0),
+            Head::VScale => (4, 0),
+            Head::Apply(_) => (6, self.shape().trailing_zeros()),
+            Head::Round(id, degree) => (8 + 2 * u64::from(degree), id.0),
         };
-        kind << 40 | u64::from(width) << 32 | u64::from(detail)
+        kind << KIND | u64::from(width) << 32 | u64::from(detail)
     }
 }
+
+/// Where a code has the kind of its head.
+const KIND: u32 = 40;
+/// The bit of a kind which says that half of the words of a node, rounded up, are no children.
+const HAS_NUMBERS: u64 = 1;
 
 /// A number in 32 bits: a small one itself, or the index of a large one in a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Packed(pub(super) i32);
+pub(crate) struct Packed(pub(super) u32);
 
-/// An e-node. Flags are not part of it.
+/// An e-node. Flags are not part of it. It is small, because egg keeps three copies.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Node {
-    pub(crate) head: Head,
-    pub(crate) width: Width,
-    pub(crate) children: SmallVec<[Id; 4]>,
-    pub(super) numbers: SmallVec<[Packed; 4]>,
-    /// A hash of all but the children, which egg may change. It is set when the node is added.
-    digest: u32,
+    /// The head and the width, with the number of a constant or a sum.
+    code: u64,
+    /// The children, then the coefficients of a sum or the loop of a first value.
+    words: SmallVec<[Id; 6]>,
 }
 
 impl Node {
-    pub(crate) fn new(head: Head, width: Width, children: &[super::Term]) -> Node {
-        let mut node = Node { head, width, children: SmallVec::new(), numbers: SmallVec::new(), digest: 0 };
-        children.iter().for_each(|term| node.children.push(term.id()));
+    #[inline]
+    pub(super) fn new(head: Head, width: Width, children: &[Term]) -> Node {
+        let mut node = Node { code: head.code(width), words: SmallVec::new() };
+        children.iter().for_each(|term| node.words.push(term.id()));
+        if let Head::First(_, id) = head {
+            node.words.push(Id::from(id.0 as usize));
+        }
         node
     }
 
-    /// Makes a node that has all its numbers ready to be looked up.
+    /// A constant, or a sum that has no summands yet.
     #[inline]
-    pub(super) fn seal(&mut self) {
-        let mut state = FxHasher::default();
-        state.write_u64(self.head.code(self.width));
-        self.numbers.iter().for_each(|number| state.write_i32(number.0));
-        self.digest = state.finish() as u32;
+    pub(super) fn with_number(head: Head, width: Width, number: Packed) -> Node {
+        Node { code: head.code(width) | u64::from(number.0), words: SmallVec::new() }
+    }
+
+    /// Gives a sum its atoms and their coefficients.
+    #[inline]
+    pub(super) fn set_summands<T>(&mut self, summands: &[(Term, T)], mut pack: impl FnMut(&T) -> Packed) {
+        summands.iter().for_each(|summand| self.words.push(summand.0.id()));
+        summands.iter().for_each(|summand| self.words.push(Id::from(pack(&summand.1).0 as usize)));
+    }
+
+    /// What tells nodes without children apart, but for first values.
+    #[inline]
+    pub(super) fn code(&self) -> u64 {
+        self.code
+    }
+
+    #[inline]
+    pub(crate) fn applies(&self, operator: Operator) -> bool {
+        self.code & !(0xff << 32) == Head::Apply(operator).code(0)
+    }
+
+    #[inline]
+    pub(super) fn width(&self) -> Width {
+        (self.code >> 32) as Width
+    }
+
+    /// The number of a constant or a sum.
+    #[inline]
+    pub(super) fn number(&self) -> Packed {
+        Packed(self.code as u32)
+    }
+
+    /// The atoms of a sum, with their coefficients. A constant has none.
+    #[inline]
+    pub(super) fn summands(&self) -> impl Iterator<Item = (Term, Packed)> {
+        let (atoms, coefficients) = self.words.split_at(self.words.len() / 2);
+        atoms.iter().zip(coefficients).map(|(&atom, &word)| (atom.into(), Packed(usize::from(word) as u32)))
+    }
+
+    /// Its children, as terms.
+    #[inline]
+    pub(crate) fn operands(&self) -> impl ExactSizeIterator<Item = Term> + Clone {
+        self.children().iter().map(|&child| child.into())
+    }
+
+    #[inline]
+    fn arity(&self) -> usize {
+        self.words.len() >> (self.code >> KIND & HAS_NUMBERS)
     }
 }
 
-// egg clones each node several times, and a derived clone would copy it item by item.
+// A derived clone would copy the words one by one.
 impl Clone for Node {
     #[inline]
     fn clone(&self) -> Node {
-        Node { children: copied(&self.children), numbers: copied(&self.numbers), ..*self }
+        Node { code: self.code, words: copied(&self.words) }
     }
 }
 
+// A derived hash would read the words as a string of bytes.
 impl std::hash::Hash for Node {
     #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u32(self.digest);
-        self.children.iter().for_each(|&child| state.write_usize(child.into()));
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.code);
+        self.words.iter().for_each(|&word| state.write_usize(word.into()));
     }
 }
 
 impl Language for Node {
-    type Discriminant = Shapes;
+    type Discriminant = u64;
 
-    fn discriminant(&self) -> Shapes {
-        self.head.shape()
+    fn discriminant(&self) -> u64 {
+        self.code >> KIND
     }
 
     fn matches(&self, other: &Self) -> bool {
-        (self.head, self.width, &self.numbers, self.len()) == (other.head, other.width, &other.numbers, other.len())
+        (self.code, self.arity(), &self.words[self.arity()..])
+            == (other.code, other.arity(), &other.words[other.arity()..])
     }
 
+    #[inline]
     fn children(&self) -> &[Id] {
-        &self.children
+        &self.words[..self.arity()]
     }
 
+    #[inline]
     fn children_mut(&mut self) -> &mut [Id] {
-        &mut self.children
+        let arity = self.arity();
+        &mut self.words[..arity]
     }
 }

@@ -22,6 +22,7 @@ pub(crate) struct Recurrence {
 
 impl Analysis<'_, '_> {
     /// The number of the round, choose `degree`.
+    #[inline(never)]
     pub(crate) fn round(&mut self, id: Loop, degree: u8, width: Width) -> Term {
         if degree == 0 {
             return self.constant(Int::new(1, width));
@@ -41,6 +42,7 @@ impl Analysis<'_, '_> {
     }
 
     /// The latest loop whose rounds `term` counts.
+    #[inline(never)]
     pub(crate) fn loop_counted_by(&self, term: Term) -> Option<Loop> {
         if let Head::Round(id, _) = self.terms.head(term) {
             return Some(id);
@@ -94,6 +96,7 @@ impl Analysis<'_, '_> {
     }
 
     /// `term` as a recurrence of the loop, unless it is invariant or varies in another way.
+    #[inline(never)]
     pub(crate) fn as_recurrence(&mut self, id: Loop, term: Term) -> Option<Recurrence> {
         if !self.terms[term].recurs || self.is_invariant(id, term) {
             return None;
@@ -106,6 +109,7 @@ impl Analysis<'_, '_> {
         found
     }
 
+    #[inline(never)]
     fn split_recurrence(&mut self, id: Loop, term: Term) -> Option<Recurrence> {
         let mut start = self.terms.linear(term);
         let mut step = Linear::zero(start.width);

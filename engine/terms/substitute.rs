@@ -155,7 +155,7 @@ impl<'f, 'a> Analysis<'f, 'a> {
         while let Some(&part) = found.get(next).filter(|_| next < MAX_VISITS) {
             next += 1;
             if visit(part) {
-                for operand in self.terms.node(part).children.iter().map(|&child| Term::from(child)) {
+                for operand in self.terms.node(part).operands() {
                     if !found.contains(&operand) {
                         found.push(operand);
                     }
