@@ -127,11 +127,18 @@ impl Number {
     }
 }
 
-/// A checked product. Most factors are small, and the general check is slow.
+/// A checked product. Most factors are 1 or -1, and the general check is slow.
 #[inline]
 pub(super) fn multiply(factor: i128, value: i128) -> Option<i128> {
-    let is_small = i32::try_from(factor).is_ok() && matches!(value >> 95, 0 | -1);
-    if is_small { Some(factor * value) } else { factor.checked_mul(value) }
+    #[inline(never)]
+    fn in_general(factor: i128, value: i128) -> Option<i128> {
+        factor.checked_mul(value)
+    }
+    match factor {
+        1 => Some(value),
+        -1 => value.checked_neg(),
+        _ => in_general(factor, value),
+    }
 }
 
 /// A [`Number`] of one [`Analysis`].

@@ -6,6 +6,7 @@ use crate::engine::rules::plan::{Base, Cell, MAX_FOUND, MAX_GIVEN, REGISTERS, Re
 
 /// A partial solution of a rule.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(16))]
 pub(crate) struct Frame {
     pub(crate) cells: [Cell; REGISTERS],
     /// The assumptions of the facts that it has used.
