@@ -110,7 +110,7 @@ impl Mutant<'_> {
     fn load(&self) -> Option<RuleSet> {
         let mut files = RuleFile::shipped();
         let file = files.iter_mut().find(|file| file.name == self.rule.place.file.name)?;
-        file.text.replace_range(self.span.clone(), &self.replacement);
+        file.text.to_mut().replace_range(self.span.clone(), &self.replacement);
         RuleSet::load(&files, &[], &[]).ok()
     }
 

@@ -50,6 +50,12 @@ impl Range {
         }
     }
 
+    /// The values of a condition whose outcome may be known.
+    #[inline]
+    pub fn of_truth(outcome: Option<bool>) -> Range {
+        outcome.map_or(Range::full(1), |holds| Range::only(Int::truth(holds)))
+    }
+
     /// The integers from `low` to `high`, read as unsigned.
     pub fn unsigned(low: u128, high: u128, width: Width) -> Range {
         let top = mask(width) >> 1;
@@ -259,6 +265,17 @@ impl Range {
         self.combine(other, &sum).aligned(self.zeros.min(other.zeros).into())
     }
 
+    /// The members, each with `offset` added.
+    #[inline(never)]
+    pub fn shifted(&self, offset: Int) -> Range {
+        if offset.is_zero() || self.is_full() {
+            return *self;
+        }
+        let moved =
+            |(low, high): Interval| Range::wrapping(low.wrapping_add(offset.unsigned()), high - low, self.width);
+        self.map(self.width, &moved).aligned(offset.trailing_zeros().min(self.zeros.into()))
+    }
+
     /// `whole` less each member.
     #[inline(never)]
     pub fn taken_from(&self, whole: Int) -> Range {
@@ -268,8 +285,8 @@ impl Range {
 
     /// The members, each multiplied by `factor`.
     pub fn times(&self, factor: Int) -> Range {
-        if factor.unsigned() == 1 || (factor.unsigned() % 2 == 1 && self.is_full()) {
-            return *self;
+        if factor.unsigned() == 1 || self.is_full() {
+            return self.aligned(factor.trailing_zeros());
         }
         let scaled = |(low, high): Interval| {
             let first = if factor.signed() < 0 { high } else { low };
@@ -295,29 +312,39 @@ impl Range {
 
     /// At least the results of `operator` on members of `operands`. `width` is that of the result.
     pub fn apply(operator: Operator, width: Width, operands: &[Range]) -> Range {
-        let first = operands[0];
-        let count = |low: u32, high: u32| Range::unsigned(low.into(), high.into(), width);
-        let (least, greatest) = (first.lowest(Sign::Unsigned), first.highest(Sign::Unsigned));
+        let first = &operands[0];
         match operator {
             Operator::Select => match first.single() {
                 Some(choice) => operands[if choice.is_zero() { 2 } else { 1 }],
                 None => operands[1].union(&operands[2]),
             },
             _ if operands.iter().any(Range::is_empty) => Range::empty(width),
+            _ if operator.compares() => Range::of_truth(first.decide(operator, &operands[1])),
             Operator::Extend(_) | Operator::Trunc => {
-                let start = |low| operator.apply(width, &[Int::new(low, first.width)]).unsigned();
+                let sign = if let Operator::Extend(sign) = operator { sign } else { Sign::Unsigned };
+                let start = |low| Int::new(low, first.width).resize(sign, width).unsigned();
                 first
                     .map(width, &|(low, high)| Range::wrapping(start(low), high - low, width))
                     .aligned(first.zeros.into())
             }
-            Operator::Ctlz => count(greatest.leading_zeros(), least.leading_zeros()),
-            Operator::Cttz if least.is_zero() => count(first.zeros.into(), width.into()),
-            Operator::Cttz => count(first.zeros.into(), greatest.unsigned().ilog2()),
-            Operator::Ctpop => count((!least.is_zero()).into(), smeared(greatest.unsigned()).count_ones()),
-            _ => operands[1..].iter().fold(first, |left, right| left.binary(operator, right)),
+            Operator::Ctlz | Operator::Cttz | Operator::Ctpop => first.bit_counts(operator),
+            _ => operands[1..].iter().fold(*first, |left, right| left.binary(operator, right)),
         }
     }
 
+    #[cold]
+    fn bit_counts(&self, operator: Operator) -> Range {
+        let (least, greatest) = (self.lowest(Sign::Unsigned), self.highest(Sign::Unsigned));
+        let (low, high) = match operator {
+            Operator::Ctlz => (greatest.leading_zeros(), least.leading_zeros()),
+            Operator::Cttz if least.is_zero() => (self.zeros.into(), self.width.into()),
+            Operator::Cttz => (self.zeros.into(), greatest.unsigned().ilog2()),
+            _ => ((!least.is_zero()).into(), smeared(greatest.unsigned()).count_ones()),
+        };
+        Range::unsigned(low.into(), high.into(), self.width)
+    }
+
+    #[inline(never)]
     fn binary(&self, operator: Operator, other: &Range) -> Range {
         use {Operator::*, Sign::*};
         let width = self.width;
@@ -398,9 +425,6 @@ impl Range {
             Shr(sign) => self.combine(other, &|a, b| by_corners(sign, a, b)),
             Log if self.lowest(Unsigned).unsigned() < 2 => Range::unsigned(0, u128::from(width) - 1, width),
             Log => self.combine(other, &|a, b| by_corners(Unsigned, a, b)),
-            Eq | Ne | Less(_) | AtMost(_) => {
-                self.decide(operator, other).map_or(Range::full(1), |holds| Range::only(Int::truth(holds)))
-            }
             _ => Range::full(width),
         }
     }
@@ -408,6 +432,7 @@ impl Range {
     /// The outcome of a comparison, if it is the same for all members.
     pub fn decide(&self, comparison: Operator, other: &Range) -> Option<bool> {
         match comparison {
+            Operator::Eq | Operator::Ne if self.is_full() && !other.is_empty() => None,
             Operator::Eq if self.intersect(other).is_empty() => Some(false),
             Operator::Eq => self.single().and(other.single()).map(|_| true),
             Operator::Ne => self.decide(Operator::Eq, other).map(|equal| !equal),
@@ -466,6 +491,7 @@ mod tests {
                 }
                 for factor in members(&Range::full(4)) {
                     assert!(range.times(factor).contains(Mul.apply(4, &[value, factor])));
+                    assert!(range.shifted(factor).contains(Add.apply(4, &[value, factor])));
                 }
             }
         }

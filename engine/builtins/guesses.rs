@@ -3,12 +3,21 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::engine::Analysis;
-use crate::engine::ir::{Block, Kind, Loop, Op, Value};
+use crate::engine::ir::{Binary, Block, Call, Definition, Kind, Loop, Op, Value};
 
 /// How many values one guess looks at.
 const MAX_SEEN: usize = 16;
 
 type Values = SmallVec<[Value; MAX_SEEN]>;
+
+/// What a search makes of one value.
+enum Look {
+    Found,
+    /// It goes on with the operands.
+    Inside,
+    /// It goes on without them.
+    Past,
+}
 
 impl Analysis<'_, '_> {
     /// Whether the result of a load or a call in the loop is an operand of `value`, at most `depth` instructions away.
@@ -26,6 +35,43 @@ impl Analysis<'_, '_> {
                     _ => false,
                 }
         })
+    }
+
+    /// Whether an argument, a load or a call of which nothing is promised reaches `value` through sums and phis alone.
+    pub(crate) fn looks_unbounded(&self, value: Value) -> bool {
+        self.any_source(value, |_, definition| match definition.op {
+            Op::Argument | Op::Load(_) | Op::Call(Call { intrinsic: None, .. }) => {
+                if definition.promises.is_none() {
+                    Look::Found
+                } else {
+                    Look::Past
+                }
+            }
+            Op::Phi(_) | Op::Copy | Op::PointerToInt | Op::Binary(Binary::Add | Binary::Sub) | Op::Offset(_) => {
+                Look::Inside
+            }
+            _ => Look::Past,
+        })
+    }
+
+    /// Whether `look` finds something among the nearest values that `value` is computed from, itself included.
+    fn any_source(&self, value: Value, look: impl Fn(Value, &Definition) -> Look) -> bool {
+        let (mut seen, mut next): (Values, _) = (smallvec![value], 0);
+        while let Some(&value) = seen.get(next) {
+            next += 1;
+            let definition = self.function.definition(value);
+            match look(value, definition) {
+                Look::Found => return true,
+                Look::Past => continue,
+                Look::Inside => {}
+            }
+            for &operand in definition.operands.iter().take(MAX_SEEN - seen.len()) {
+                if !seen.contains(&operand) {
+                    seen.push(operand);
+                }
+            }
+        }
+        false
     }
 
     fn is_arithmetic(&self, value: Value) -> bool {
@@ -86,6 +132,16 @@ impl Analysis<'_, '_> {
 builtins! { this;
     /// The exit's test seems to depend on no load or call in the loop.
     test Analysis "may-be-of-state"(id: Loop, exit: Block) { !this.reads_or_calls(id, this.function.terminator(exit), 4) }
+    /// The value seems to depend on no phi in the loop.
+    test Analysis "may-be-fixed"(id: Loop, value: Value) {
+        !this.any_source(value, |value, definition| match definition.op {
+            _ if this.function.block_of(value).is_none_or(|block| !this.flow.contains(id, block)) => Look::Past,
+            Op::Phi(_) if definition.operands.len() > 1 => Look::Found,
+            _ => Look::Inside,
+        })
+    }
+    /// The function has an alloca whose length is not a constant.
+    test Analysis "has-run-time-array"() { this.memory.has_run_time_array() }
     /// The inputs of the phi, seen through further phis, seem to be the same arithmetic.
     test Analysis "inputs-look-alike"(phi: Value) if JOIN_PHI { this.inputs_look_alike(phi) }
     /// The two values are a few instructions away from one that is not a constant.

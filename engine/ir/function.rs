@@ -20,7 +20,7 @@ pub trait Source<'a> {
     fn block_name(&self, block: Block) -> Cow<'a, str>;
 
     /// Whether `test` holds of an instruction that seems to use the instruction `value`. This is a quick guess, made
-    /// without decoding: it may offer too many or too few.
+    /// without decoding: it may offer too many or too few, and may leave out the markers of a lifetime.
     fn any_mention(&self, function: &Function<'a>, value: Value, test: &mut dyn FnMut(Value) -> bool) -> bool;
 
     /// Whether the loop metadata on the terminator of `latch` has `llvm.loop.mustprogress`.
@@ -229,6 +229,11 @@ impl<'a> Function<'a> {
             None => self.layout.kinds.get(value.index()).copied().unwrap_or(Kind::Pure),
             Some(promoted) => promoted.kinds.get(value.index()).copied().unwrap_or(Kind::Phi),
         }
+    }
+
+    /// The instructions of the source that are of this kind.
+    pub fn all_of_kind(&self, kind: Kind) -> impl Iterator<Item = Value> {
+        self.layout.kinds.iter().zip(0..).filter(move |pair| *pair.0 == kind).map(|pair| Value(pair.1))
     }
 
     /// The last instruction of `block`.

@@ -18,6 +18,7 @@ pub struct Memory<'f, 'a> {
     objects: Objects<'f, 'a>,
     /// The instructions of all loops that may touch memory, each with the position of its block.
     accesses: OnceCell<Vec<(u32, Value)>>,
+    has_run_time_array: OnceCell<bool>,
     writers: RefCell<FxHashMap<(Loop, Value), Writers>>,
 }
 
@@ -41,7 +42,14 @@ impl<'f, 'a> Memory<'f, 'a> {
     /// Nothing is worked out until it is asked for.
     pub fn new(function: &'f Function<'a>, flow: &'f Flow) -> Self {
         let objects = Objects::new(function, flow);
-        Memory { function, flow, objects, accesses: OnceCell::new(), writers: RefCell::default() }
+        Memory {
+            function,
+            flow,
+            objects,
+            accesses: OnceCell::new(),
+            has_run_time_array: OnceCell::new(),
+            writers: RefCell::default(),
+        }
     }
 
     /// Whether `load` is simple and nothing in `l` may write what it reads. The caller must show that its address is
@@ -76,9 +84,21 @@ impl<'f, 'a> Memory<'f, 'a> {
         }
     }
 
-    /// The value that `pointer` is derived from by offsets, and by phis and selects whose operands all agree on it.
+    /// The `alloca` or global that `pointer` is derived from by offsets, and by phis and selects whose operands all
+    /// agree on it.
     pub fn object_of(&self, pointer: Value) -> Option<Value> {
-        self.objects.roots(pointer).filter(|roots| roots.len() == 1).map(|roots| roots[0])
+        let first = self.objects.first_root(pointer)?;
+        let is_object = matches!(self.function.definition(first).op, Op::Alloca(_) | Op::Global(_));
+        (is_object && self.objects.roots(pointer)?[..] == [first]).then_some(first)
+    }
+
+    /// Whether the length of some `alloca` is not a constant.
+    pub fn has_run_time_array(&self) -> bool {
+        let function = self.function;
+        *self.has_run_time_array.get_or_init(|| {
+            let mut lengths = function.all_of_kind(Kind::Alloca).flat_map(|slot| function.definition(slot).operands);
+            lengths.any(|&length| function.constant(length).is_none())
+        })
     }
 
     fn writers(&self, l: Loop, load: Value) -> Writers {

@@ -58,6 +58,19 @@ impl<'f, 'a> Objects<'f, 'a> {
         Objects { function, flow, escaped: OnceCell::new(), glances: RefCell::default() }
     }
 
+    /// One root of `pointer`, which is cheaper to find than all of them.
+    pub fn first_root(&self, mut pointer: Value) -> Option<Value> {
+        for _ in 0..WALK_POINTERS {
+            // A phi may list its backedge first, so this takes the base that comes first in the control flow.
+            let place = |base: &&Value| self.function.block_of(**base).map(|block| self.flow.preorder(block));
+            match bases(self.function.definition(pointer)).iter().min_by_key(place) {
+                Some(&base) => pointer = base,
+                None => return Some(pointer),
+            }
+        }
+        None
+    }
+
     /// The roots of `pointer`, unless they are too far away.
     pub fn roots(&self, pointer: Value) -> Option<Roots> {
         let mut met: SmallVec<[Value; 16]> = smallvec![pointer];

@@ -84,12 +84,12 @@ impl Analysis<'_, '_> {
         if term == atom || self.terms[term].leaves & leaves != leaves {
             return term == atom;
         }
-        let in_operands = |atom| self.terms.operands(term).iter().any(|&operand| self.form_may_have(operand, atom));
+        let in_operands = |atom| self.terms.node(term).operands().any(|operand| self.form_may_have(operand, atom));
         match (self.terms.head(term), self.terms.head(atom)) {
             (Head::Round(..), Head::Round(..)) => true,
             _ if self.terms[term].height > MAX_SEARCHED_HEIGHT => true,
             // A flag may say that it is a shorter sum plus something.
-            (Head::Sum, Head::Sum) if self.terms.operands(atom).into_iter().all(in_operands) => true,
+            (Head::Sum, Head::Sum) if self.terms.node(atom).operands().all(in_operands) => true,
             (Head::Sum | Head::Apply(Extend(_) | Trunc | Select | Min(_) | Max(_)), _) => in_operands(atom),
             _ => false,
         }

@@ -49,7 +49,7 @@ impl Shift {
         if self.negated {
             return other.taken_from(self.offset);
         }
-        if self.offset.is_zero() { other } else { other.plus(&Range::only(self.offset)) }
+        other.shifted(self.offset)
     }
 }
 
@@ -88,6 +88,12 @@ impl Analysis<'_, '_> {
     /// The least and the greatest value of `number`, from the ranges of its atoms.
     #[inline(never)]
     pub(super) fn interval(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
+        self.interval_inline(scope, number)
+    }
+
+    /// The same, for a caller that needs only one end: the other is then not computed.
+    #[inline(always)]
+    pub(super) fn interval_inline(&mut self, scope: Scope, number: &Number) -> (Option<i128>, Option<i128>) {
         let (mut low, mut high) = (Some(number.constant), Some(number.constant));
         for (term, sign, coefficient) in number.parts() {
             let (least, greatest) = self.range_in_place(scope, term).bounds(sign);
@@ -115,8 +121,7 @@ impl Analysis<'_, '_> {
                 _ => return None,
             },
             Head::Apply(comparison) if comparison.compares() => {
-                let outcome = self.compare_quickly(scope, comparison, operands[0], operands[1]);
-                outcome.map_or(Range::full(1), |holds| Range::only(Int::truth(holds)))
+                Range::of_truth(self.compare_quickly(scope, comparison, operands[0], operands[1]))
             }
             Head::Apply(Operator::Select) => match self.chosen(scope, term) {
                 Some(arm) => self.range(scope, arm),
@@ -165,7 +170,8 @@ impl Analysis<'_, '_> {
         if scope != own {
             return self.range(own, term);
         }
-        if self.prover.open_phis == MAX_OPEN_PHIS {
+        // Guards are not used for a phi inside another, so nothing would bound such an input.
+        if self.prover.open_phis == MAX_OPEN_PHIS || (self.prover.open_phis > 0 && self.looks_unbounded(phi)) {
             return Range::full(width);
         }
         self.prover.open_phis += 1;

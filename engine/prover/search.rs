@@ -42,7 +42,7 @@ impl Analysis<'_, '_> {
         let rounded_up = |bound: i128| {
             if scale == 1 { bound } else { bound.div_euclid(scale) + i128::from(bound.rem_euclid(scale) != 0) }
         };
-        let mut best = self.interval(search.scope, &rest).0.map(rounded_up);
+        let mut best = self.interval_inline(search.scope, &rest).0.map(rounded_up);
         search.tries += 1;
         while best < Some(search.enough) && search.used.len() < MAX_USED && search.tries < MAX_TRIES && self.spend(1) {
             // The latest atom goes first, since its constraints are in terms of earlier ones.
@@ -74,7 +74,7 @@ impl Analysis<'_, '_> {
             if best < Some(search.enough) {
                 best = best.max(self.by_alternatives(search, (&rest, scale), (atom, coefficient), best));
             }
-            let (low, high) = self.range(search.scope, atom.0).bounds(atom.1);
+            let (low, high) = self.range_in_place(search.scope, atom.0).bounds(atom.1);
             let bound = if coefficient > 0 { Some(low) } else { high };
             let Some(constant) = bound.and_then(|bound| rest.constant.checked_add(multiply(coefficient, bound)?))
             else {

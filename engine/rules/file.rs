@@ -18,7 +18,7 @@ pub struct RuleFile {
     /// What messages call it.
     pub name: String,
     /// Its RON.
-    pub text: String,
+    pub text: Cow<'static, str>,
 }
 
 impl std::fmt::Debug for RuleFile {
@@ -78,7 +78,7 @@ impl Text<'_> {
             }
             text => {
                 let name = format!("a string in {}", file.name);
-                Place { file: Arc::new(RuleFile { name, text: text.to_string() }), span: 0..text.len() }
+                Place { file: Arc::new(RuleFile { name, text: text.to_string().into() }), span: 0..text.len() }
             }
         }
     }

@@ -26,7 +26,7 @@ fn entries<const N: usize>(file: &str, table: Table) -> impl Iterator<Item = ([T
 
 /// What parsing `file` would give, if it is the text of a shipped file.
 pub(super) fn contents(file: &str) -> Option<Contents<'_>> {
-    let prepared = SHIPPED.iter().find(|prepared| prepared.text == file)?;
+    let prepared = SHIPPED.iter().find(|prepared| std::ptr::eq(prepared.text, file) || prepared.text == file)?;
     let relation = |(([name, doc, given, finds, means], _), &merge): (([_; 5], _), &Merge)| RelationText {
         name,
         doc,

@@ -42,9 +42,8 @@ impl Frame {
     /// Fills registers from `first` on. Those past the ones that a step binds are not yet in use.
     #[inline]
     pub(super) fn write(&mut self, first: Register, cells: &[Cell; MAX_FOUND]) {
-        match self.cells[first.into()..].first_chunk_mut() {
-            Some(registers) => *registers = *cells,
-            None => self.cells[first.into()..].iter_mut().zip(cells).for_each(|(register, &cell)| *register = cell),
+        for (register, &cell) in (usize::from(first)..).zip(cells) {
+            self.cells.get_mut(register).into_iter().for_each(|register| *register = cell);
         }
     }
 

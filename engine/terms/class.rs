@@ -141,11 +141,16 @@ impl Classes {
         match head {
             Head::Constant => Range::only(self.unpack(node.number(), width)),
             Head::Sum => {
+                let mut summands = node.summands().enumerate();
+                if summands
+                    .any(|(at, summand)| child(at).is_full() && self.unpack(summand.1, width).unsigned() % 2 == 1)
+                {
+                    return Range::full(width);
+                }
                 let scaled =
                     node.summands().enumerate().map(|(at, summand)| child(at).times(self.unpack(summand.1, width)));
                 let sum = scaled.reduce(|sum, next| sum.plus(&next)).expect("a sum has an atom");
-                let offset = self.unpack(node.number(), width);
-                if offset.is_zero() || sum.is_full() { sum } else { sum.plus(&Range::only(offset)) }
+                sum.shifted(self.unpack(node.number(), width))
             }
             Head::Apply(operator) => match node.len() {
                 1 => Range::apply(operator, width, std::slice::from_ref(child(0))),

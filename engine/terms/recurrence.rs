@@ -55,7 +55,7 @@ impl Analysis<'_, '_> {
             if let Head::Round(id, _) = self.terms.head(part) {
                 latest = latest.max(Some(id));
             }
-            for operand in self.terms.operands(part) {
+            for operand in self.terms.node(part).operands() {
                 if self.terms[operand].recurs && !parts.contains(&operand) {
                     parts.push(operand);
                 }

@@ -11,8 +11,10 @@ use mimalloc::MiMalloc;
 
 /// The size of the smallest block, and the alignment of all that are kept.
 const GRAIN: usize = 16;
-/// The size of the largest block that is kept, and the most that one stack holds.
+/// The size of the largest block that is kept, and the most bytes that one stack holds.
 const LARGEST: usize = 1 << 16;
+/// The most blocks that one stack holds.
+const DEPTH: usize = 511;
 
 /// The blocks of `1 << self.0` bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,42 +34,43 @@ impl Class {
     }
 }
 
-/// Free blocks of one class. Each starts with the address of the next.
+/// Free blocks of one class. Their addresses are kept apart from them, since the blocks may have left the cache.
 struct Stack {
-    top: Cell<*mut u8>,
-    bytes: Cell<usize>,
+    height: Cell<usize>,
+    blocks: [Cell<*mut u8>; DEPTH],
 }
 
 /// The stacks of a thread, by class. They are emptied when it ends.
-struct Stacks([Stack; LARGEST.ilog2() as usize + 1]);
+struct Stacks([Stack; (LARGEST / GRAIN).ilog2() as usize + 1]);
 
 thread_local! {
-    static STACKS: Stacks =
-        const { Stacks([const { Stack { top: Cell::new(ptr::null_mut()), bytes: Cell::new(0) } }; _]) };
+    static STACKS: Stacks = const {
+        Stacks([const { Stack { height: Cell::new(0), blocks: [const { Cell::new(ptr::null_mut()) }; _] } }; _])
+    };
 }
 
 impl Stacks {
     #[inline(always)]
+    fn of(&self, class: Class) -> &Stack {
+        &self.0[(class.0 - GRAIN.ilog2()) as usize]
+    }
+
+    #[inline(always)]
     fn pop(&self, class: Class) -> Option<*mut u8> {
-        let stack = &self.0[class.0 as usize];
-        let block = Some(stack.top.get()).filter(|block| !block.is_null())?;
-        // SAFETY: `push` wrote the link, and nothing has used the block since.
-        stack.top.set(unsafe { block.cast::<*mut u8>().read() });
-        stack.bytes.set(stack.bytes.get() - class.layout().size());
-        Some(block)
+        let stack = self.of(class);
+        let top = stack.height.get().wrapping_sub(1);
+        stack.blocks.get(top).map(Cell::get).inspect(|_| stack.height.set(top))
     }
 
     /// Keeps `block` if there is room. It must be of `class`, and not in use.
     #[inline(always)]
     unsafe fn push(&self, class: Class, block: *mut u8) -> bool {
-        let stack = &self.0[class.0 as usize];
-        let has_room = stack.bytes.get() < LARGEST;
-        if has_room {
-            // SAFETY: a block of any class is large enough for an address, and aligned for one.
-            unsafe { block.cast::<*mut u8>().write(stack.top.replace(block)) };
-            stack.bytes.set(stack.bytes.get() + class.layout().size());
-        }
-        has_room
+        let stack = self.of(class);
+        let height = stack.height.get();
+        let Some(place) = stack.blocks.get(height).filter(|_| height << class.0 < LARGEST) else { return false };
+        place.set(block);
+        stack.height.set(height + 1);
+        true
     }
 }
 

@@ -173,7 +173,7 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<RuleFile>, Diagnostic> {
         }
         for file in found {
             let bytes = std::fs::read(&file).map_err(|error| cannot_read(&file, error))?;
-            let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into();
+            let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned().into();
             files.push(RuleFile { name: file.to_string_lossy().into_owned(), text });
         }
     }

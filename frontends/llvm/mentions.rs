@@ -23,7 +23,8 @@ impl<'a> Body<'a> {
             .filter(|at| !text.get(at + name.len()).is_some_and(|&next| is_name_byte(next)));
         whole.map(|at| (start + at) as u32).any(|at| {
             let position = items.partition_point(|item| item.end <= at);
-            items.get(position).is_some_and(|item| item.operands <= at) && test(Value(position as u32))
+            let before = items.get(position).and_then(|item| self.module.text.get(item.operands as usize..at as usize));
+            before.is_some_and(|before| !before.starts_with(b" void @llvm.lifetime.")) && test(Value(position as u32))
         })
     }
 }

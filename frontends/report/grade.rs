@@ -88,7 +88,7 @@ fn follows_its_inputs(formulas: &Formulas, nodes: &Nodes) -> bool {
         }
         useful += u32::from(values.last().copied().is_some_and(is_useful));
         // Most formulas are clear cases, which a few trials settle.
-        if useful >= 40 || (useful >= 6 && useful * 3 >= trial) {
+        if useful >= 40 || (useful >= 3 && useful * 3 >= trial) {
             return true;
         }
         if useful == 0 && (trial == 96 || nodes.len() == 1) {

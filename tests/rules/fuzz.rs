@@ -63,7 +63,7 @@ fn mangled_shipped_files() {
     for seed in 0..800 {
         let (mut dice, mut files) = (Rng::with_seed(seed), RuleFile::shipped());
         let chosen = dice.usize(..files.len());
-        files[chosen].text = mangled(&files[chosen].text, &mut dice);
+        files[chosen].text = mangled(&files[chosen].text, &mut dice).into();
         match RuleSet::load(&files, &[], &[]) {
             Ok(rules) => {
                 let input = Input::memory("f.ll", backedge::generate::module(seed));

@@ -10,7 +10,7 @@ use backedge::engine::rules::{RuleFile, RuleSet};
 use backedge::{Input, Options, Report, analyze};
 
 fn file(name: &str, text: &str) -> RuleFile {
-    RuleFile { name: name.into(), text: text.into() }
+    RuleFile { name: name.into(), text: text.to_owned().into() }
 }
 
 /// The shipped rules and one more file.
