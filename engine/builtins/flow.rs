@@ -57,6 +57,7 @@ builtins! { this;
         let terminator = this.function.definition(this.function.terminator(block));
         terminator.operands.first().copied().filter(|_| matches!(terminator.op, Op::Branch))
     }
+
     /// The terminator of the exiting block stays in the loop exactly when the condition holds.
     relation Analysis "stays-while"(id: Loop, exit: Block) -> (condition: Term) {
         let flow = this.flow;

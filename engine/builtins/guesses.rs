@@ -132,6 +132,7 @@ impl Analysis<'_, '_> {
 builtins! { this;
     /// The exit's test seems to depend on no load or call in the loop.
     test Analysis "may-be-of-state"(id: Loop, exit: Block) { !this.reads_or_calls(id, this.function.terminator(exit), 4) }
+
     /// The value seems to depend on no phi in the loop.
     test Analysis "may-be-fixed"(id: Loop, value: Value) {
         !this.any_source(value, |value, definition| match definition.op {
@@ -140,10 +141,13 @@ builtins! { this;
             _ => Look::Inside,
         })
     }
+
     /// The function has an alloca whose length is not a constant.
     test Analysis "has-run-time-array"() { this.memory.has_run_time_array() }
+
     /// The inputs of the phi, seen through further phis, seem to be the same arithmetic.
     test Analysis "inputs-look-alike"(phi: Value) if JOIN_PHI { this.inputs_look_alike(phi) }
+
     /// The two values are a few instructions away from one that is not a constant.
     test Analysis "have-one-source"(one: Value, other: Value) {
         let [one, other] = [one, other].map(|value| {

@@ -127,6 +127,7 @@ builtins! { this;
 
     /// The value is a phi, in a block that heads no loop.
     test Exact "join-phi"(phi: Value) if JOIN_PHI { this.is_join_phi(phi) }
+
     /// An integer or pointer phi of the loop's header.
     relation Exact "phi-of"(id: Loop) -> (phi: Value) {
         this.function.phis(this.flow.header(id)).take(MAX_SCANNED).filter(|&phi| this.function.definition(phi).ty.width().is_some())

@@ -94,6 +94,7 @@ builtins! { this;
 
     /// `false` and `true`.
     relation Exact "any-truth"() -> (truth: Term) { [false, true].map(|truth| this.constant(Int::truth(truth))) }
+
     /// The term, truncated or extended by the sign.
     function Terms "resize"(sign: Sign, term: Term, width: Width) -> (resized: Term) { Some(this.resize(sign, term, width)) }
 
@@ -226,6 +227,7 @@ builtins! { this;
 
     /// The term can be seen as an `and` or a `select`.
     test Terms "may-have-halves"(term: Term) if CONJUNCTION { this.terms[term].shapes & super::CONJUNCTION != 0 }
+
     /// The term has no more than a few dozen distinct parts.
     test Terms "is-small"(term: Term) { this.terms[term].height < 4 || this.walk(term, |_| true) }
 

@@ -10,10 +10,10 @@ use crate::engine::Analysis;
 use crate::engine::int::Sign::{self, Signed, Unsigned};
 use crate::engine::operator::Operator;
 use crate::engine::small::copied;
-use crate::engine::terms::{Head, Term};
+use crate::engine::terms::Head;
 
 /// Numbers that are not negative.
-type Constraints = SmallVec<[Number; 4]>;
+pub(super) type Constraints = SmallVec<[Number; 4]>;
 
 /// Those that an atom keeps.
 pub(super) type Kept = SmallVec<[NumberId; 4]>;
@@ -22,11 +22,11 @@ pub(super) type Kept = SmallVec<[NumberId; 4]>;
 const MAX_CONSTRAINTS: usize = 12;
 
 /// Adds `left + gap <= right`.
-fn at_most(found: &mut Constraints, left: &Number, gap: i128, right: &Number) {
+pub(super) fn at_most(found: &mut Constraints, left: &Number, gap: i128, right: &Number) {
     found.extend(Number::sum(-gap, &[(1, right), (-1, left)]));
 }
 
-fn equal(found: &mut Constraints, left: &Number, right: &Number) {
+pub(super) fn equal(found: &mut Constraints, left: &Number, right: &Number) {
     at_most(found, left, 0, right);
     at_most(found, right, 0, left);
 }
@@ -119,13 +119,7 @@ impl Analysis<'_, '_> {
         use Operator::*;
         let (operands, this) = (self.terms.operands(term), Number::atom(atom));
         if let Some(id) = self.as_round_number(atom) {
-            let gap = (self.setting(scope).completes == Some(id)).into();
-            for row in self.facts(self.rules.hooks.limit, &[id.0], false) {
-                at_most(found, &this, gap, &self.form(scope, Term(row.cells[1]), Unsigned));
-            }
-            let exact = self.has_left(scope, id).then(|| self.ask(self.rules.hooks.exact_count, &[id.0]))??;
-            equal(found, &this, &self.form(scope, exact, Unsigned));
-            return Some(());
+            return self.add_limits(scope, id, found);
         }
         let sign = match self.terms.head(term) {
             Head::Apply(Min(sign) | Max(sign) | Div(sign) | Rem(sign) | Shr(sign)) => sign,

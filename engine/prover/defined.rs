@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::scope::{Guard, MAX_GUARDS, Scope};
+use super::chains::Cursor;
+use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Op, Value, poison_sources};
 use crate::engine::terms::{Head, Term};
@@ -64,19 +65,14 @@ impl Analysis<'_, '_> {
         }
     }
 
-    fn is_defined_by_guards(&mut self, mut chain: usize, value: Value) -> bool {
+    fn is_defined_by_guards(&mut self, chain: usize, value: Value) -> bool {
         // A guard before a value is computed says nothing of it.
         let place = self.function.block_of(value).map_or(0, |block| self.region_of(block).first);
-        for _ in 0..MAX_GUARDS {
-            let link = &self.prover.scopes.links[chain];
-            if chain == 0 || link.latest < place {
-                break;
-            }
-            let parent = link.parent as usize;
+        let mut guards = Cursor::new(chain, place);
+        while let Some((chain, _)) = guards.next(&self.prover.scopes) {
             if self.shows_defined(chain, value) {
                 return true;
             }
-            chain = parent;
         }
         false
     }

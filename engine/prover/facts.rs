@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::scope::{Guard, MAX_GUARDS, Scope};
+use super::chains::Cursor;
+use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, Width, mask};
 use crate::engine::ir::{Block, Flags, Kind, Loop, Value};
@@ -98,24 +99,19 @@ impl Analysis<'_, '_> {
     #[inline]
     pub(super) fn facts_after(
         &mut self,
-        mut chain: usize,
+        chain: usize,
         place: u32,
         leaves: Leaves,
         found: &mut Facts,
         mut wanted: impl FnMut(&Fact) -> bool,
     ) {
-        for _ in 0..MAX_GUARDS {
-            let link = &self.prover.scopes.links[chain];
-            if chain == 0 || link.latest < place {
-                return;
-            }
-            let parent = link.parent as usize;
+        let mut guards = Cursor::new(chain, place);
+        while let Some((chain, link)) = guards.next(&self.prover.scopes) {
             if link.place >= place && link.leaves & leaves != 0 {
                 let (start, end) = link.facts.unwrap_or_else(|| self.own_facts(chain));
                 let facts = &self.prover.scopes.facts[start as usize..end as usize];
                 facts.iter().filter(|fact| wanted(fact)).for_each(|fact| found.push(*fact));
             }
-            chain = parent;
         }
     }
 

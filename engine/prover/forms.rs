@@ -159,15 +159,6 @@ impl Analysis<'_, '_> {
             _ => Some(self.form(scope, term, sign)),
         }
     }
-
-    fn form_of_recurrence(&mut self, scope: Scope, term: Term, sign: Sign) -> Option<Number> {
-        let id = self.loop_counted_by(term).filter(|_| self.may_have_exact_step(scope, term))?;
-        let recurrence = self.as_recurrence(id, term).filter(|found| self.terms.head(found.step) == Head::Constant)?;
-        let step = self.exact_step(id, scope, sign, term)?;
-        let (step, start, round) =
-            (self.numbers[step].as_constant()?, self.form(scope, recurrence.start, sign), self.round_number(id));
-        Number::sum(0, &[(1, &start), (step, &round)])
-    }
 }
 
 /// `number`, which lies from `low` to `high`, less the one multiple of 2^`width` that brings it into the type.

@@ -5,6 +5,7 @@
 //! also goes by cases over phis, selects, minima and maxima. It knows nothing of loops but what rules tell it.
 
 mod cases;
+mod chains;
 mod constraints;
 mod decide;
 mod defined;
@@ -15,6 +16,7 @@ mod forms;
 mod memo;
 mod number;
 mod ranges;
+mod rounds;
 mod scope;
 mod search;
 
@@ -27,7 +29,7 @@ use super::range::Range;
 
 #[derive(Default)]
 pub(crate) struct Prover {
-    scopes: scope::Scopes,
+    scopes: chains::Scopes,
     ranges: Memo<Range>,
     forms: Memo<NumberId>,
     constraints: Memo<constraints::Kept>,

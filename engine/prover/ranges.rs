@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::facts::{Bearing, Fact, Facts};
-use super::number::{Number, NumberId, multiply};
+use super::number::{Number, multiply};
 use super::scope::{Guard, Scope};
 use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, mask};
-use crate::engine::ir::{Block, Loop, Op, Value};
+use crate::engine::ir::{Block, Op, Value};
 use crate::engine::operator::{Operator, binomial};
 use crate::engine::range::Range;
 use crate::engine::terms::{Head, Linear, Term, Terms};
@@ -152,13 +152,6 @@ impl Analysis<'_, '_> {
         })
     }
 
-    /// The greatest number that the current round of the loop may have.
-    fn last_round(&mut self, scope: Scope, id: Loop) -> Option<u128> {
-        let max: NumberId = self.ask(self.rules.hooks.constant_max, &[id.0])?;
-        let max = u128::try_from(self.numbers[max].as_constant()?).ok()?;
-        Some(max.saturating_sub((self.setting(scope).completes == Some(id)).into()))
-    }
-
     #[inline(never)]
     fn range_of_phi(&mut self, scope: Scope, term: Term, phi: Value, from: &[Block]) -> Range {
         let (width, inputs) = (self.terms.width(term), self.function.definition(phi).operands);
@@ -203,45 +196,6 @@ impl Analysis<'_, '_> {
         self.prover.open_phis -= 1;
         // A phi that is always poison still has to stand for some value.
         if range.is_empty() { Range::full(width) } else { range }
-    }
-
-    /// Whether it is worth asking the rules if `term` wraps.
-    pub(super) fn may_have_exact_step(&self, scope: Scope, term: Term) -> bool {
-        self.terms[term].recurs && (self.setting(scope).exhaustive || self.has_origins(term))
-    }
-
-    /// The true step of a recurrence that does not wrap under `sign`.
-    pub(super) fn exact_step(&mut self, id: Loop, scope: Scope, sign: Sign, term: Term) -> Option<NumberId> {
-        let hooks = &self.rules.hooks;
-        let hook = if self.setting(scope).exhaustive { hooks.exact_step } else { hooks.flagged_step };
-        self.ask(hook, &[id.0, scope.0, sign as u32, term.0])
-    }
-
-    /// A recurrence that does not wrap stays on one side of its start.
-    #[inline(never)]
-    fn narrow_by_direction(&mut self, scope: Scope, term: Term, mut range: Range) -> Range {
-        let Some(id) = self.loop_counted_by(term) else { return range };
-        let Some(recurrence) = self.as_recurrence(id, term).filter(|found| self.is_invariant(id, found.step)) else {
-            return range;
-        };
-        let (start, step) = (self.range(scope, recurrence.start), self.range(scope, recurrence.step));
-        for sign in Sign::BOTH {
-            let (low, high) = start.bounds(sign);
-            let (rising, falling) =
-                (Range::within(sign, Some(low), None, range.width()), Range::within(sign, None, high, range.width()));
-            let may_rise = (sign == Sign::Unsigned && step.single().is_none()) || step.is_non_negative();
-            let may_fall = !step.is_non_negative();
-            if ((may_rise && range.intersect(&rising) != range) || (may_fall && range.intersect(&falling) != range))
-                && let Some(step) = self.exact_step(id, scope, sign, term)
-            {
-                match self.interval(scope, &{ self.numbers[step] }) {
-                    (Some(0..), _) => range = range.intersect(&rising),
-                    (_, Some(..=0)) => range = range.intersect(&falling),
-                    _ => {}
-                }
-            }
-        }
-        range
     }
 
     #[inline(never)]

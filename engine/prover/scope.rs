@@ -1,17 +1,11 @@
 //! Scopes: sets of moments in a run, each described by a place and by guards that hold there.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::facts::Fact;
+use super::chains::Chain;
 use crate::engine::Analysis;
 use crate::engine::ir::{Block, Kind, Loop, Value};
-use crate::engine::small::reset;
-use crate::engine::terms::{Leaves, Term};
-
-/// Guards further from the moment than this are not looked at.
-pub(super) const MAX_GUARDS: usize = 40;
+use crate::engine::terms::Term;
 
 /// A set of moments in the runs of a function. What is known in a scope is true at each of its moments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,109 +47,6 @@ pub struct Setting {
     pub thorough: bool,
     /// The prover asks the rules for all that they can show of recurrences and phis, whatever that costs.
     pub exhaustive: bool,
-}
-
-/// Guards, newest first, as a list that scopes share.
-type Chain = u32;
-
-/// The newest guard of a chain.
-pub(super) struct Link {
-    pub(super) parent: Chain,
-    guard: Guard,
-    /// The place that the guard speaks of, as in a [`Region`](crate::engine::terms::Region).
-    pub(super) place: u32,
-    /// The latest such place in the whole chain.
-    pub(super) latest: u32,
-    /// Where its facts start and end, once they are known.
-    pub(super) facts: Option<(u32, u32)>,
-    /// At least the leaves of its facts.
-    pub(super) leaves: Leaves,
-    /// Where the values that it shows not to be poison start and end, once they are known.
-    pub(super) defined: Option<(u32, u32)>,
-    /// Whether the chain says where control came from at some join.
-    has_cases: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Scopes {
-    settings: IndexSet<(Chain, Setting), FxBuildHasher>,
-    pub(super) links: Vec<Link>,
-    chains: FxHashMap<(Chain, Guard), Chain>,
-    at_block_start: Vec<Option<Chain>>,
-    pub(super) facts: Vec<Fact>,
-    pub(super) defined: Vec<Value>,
-    /// What the user says of the arguments.
-    root: Chain,
-}
-
-impl Scopes {
-    pub(super) fn clear(&mut self) {
-        self.settings.clear();
-        self.links.clear();
-        reset(&mut self.chains);
-        self.at_block_start.clear();
-        self.facts.clear();
-        self.defined.clear();
-        let guard = Guard::Anywhere;
-        self.links.push(Link {
-            parent: 0,
-            guard,
-            place: 0,
-            latest: 0,
-            facts: None,
-            leaves: Leaves::MAX,
-            defined: None,
-            has_cases: false,
-        });
-        self.root = 0;
-    }
-
-    #[inline(never)]
-    fn push(&mut self, parent: Chain, guard: Guard, place: u32) -> Chain {
-        *self.chains.entry((parent, guard)).or_insert_with(|| {
-            let older = &self.links[parent as usize];
-            let (latest, has_cases) = (older.latest.max(place), older.has_cases || matches!(guard, Guard::Came(..)));
-            self.links.push(Link {
-                parent,
-                guard,
-                place,
-                latest,
-                facts: None,
-                leaves: Leaves::MAX,
-                defined: None,
-                has_cases,
-            });
-            self.links.len() as Chain - 1
-        })
-    }
-
-    #[inline(never)]
-    fn scope(&mut self, chain: Chain, setting: Setting) -> Scope {
-        Scope(self.settings.insert_full((chain, setting)).0 as u32)
-    }
-
-    #[inline]
-    pub(super) fn chain(&self, scope: Scope) -> usize {
-        self.settings[scope.0 as usize].0 as usize
-    }
-
-    #[inline]
-    pub(super) fn has_cases(&self, scope: Scope) -> bool {
-        self.links[self.chain(scope)].has_cases
-    }
-
-    /// The parent of a chain and its newest guard.
-    #[inline]
-    pub(super) fn link(&self, chain: usize) -> (usize, Guard) {
-        (self.links[chain].parent as usize, self.links[chain].guard)
-    }
-
-    /// A chain and its ancestors, newest first.
-    pub(super) fn ancestors(&self, chain: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(chain), |&chain| Some(self.link(chain).0))
-            .take_while(|&chain| chain != 0)
-            .take(MAX_GUARDS)
-    }
 }
 
 impl Analysis<'_, '_> {

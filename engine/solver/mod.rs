@@ -13,6 +13,7 @@ mod join;
 mod naive;
 pub(crate) mod probe;
 mod runaway;
+mod steps;
 pub mod trace;
 mod views;
 
@@ -24,7 +25,8 @@ use smallvec::SmallVec;
 pub(crate) use self::assumptions::AssumptionSets;
 use self::cycles::{Depth, Ticket};
 pub(crate) use self::frame::Frame;
-use self::join::{Joins, Run};
+use self::join::Joins;
+use self::steps::Run;
 use super::Analysis;
 use super::answer::RuleFault;
 use super::builtins::Column;

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::join::Run;
+use super::steps::Run;
 use super::trace::Fact;
 use super::{Frame, Goal, Row};
 use crate::engine::Analysis;
