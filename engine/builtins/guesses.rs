@@ -142,6 +142,12 @@ builtins! { this;
         })
     }
 
+    /// The header phi seems to reach its next value by this operand of this instruction, which has several.
+    relation Analysis "on-the-way"(id: Loop, phi: Value) -> (value: Value, operand: Value) { this.steps_on_the_way(id, phi) }
+
+    /// On some path the header phi seems to take over the value of another, or what a load or call gives in its place.
+    test Analysis "may-be-replaced"(id: Loop, phi: Value) { this.may_be_replaced(id, phi) }
+
     /// The function has an alloca whose length is not a constant.
     test Analysis "has-run-time-array"() { this.memory.has_run_time_array() }
 

@@ -14,7 +14,7 @@ const MAX_SCANNED: usize = 256;
 
 impl Analysis<'_, '_> {
     /// The distinct inputs of a header phi: from inside the loop, or from outside.
-    fn inputs(&self, id: Loop, phi: Value, from_inside: bool) -> SmallVec<[Value; 2]> {
+    pub(super) fn inputs(&self, id: Loop, phi: Value, from_inside: bool) -> SmallVec<[Value; 2]> {
         let definition = self.function.definition(phi);
         let mut inputs = SmallVec::new();
         if let (Op::Phi(blocks), true) = (definition.op, self.function.block_of(phi) == Some(self.flow.header(id))) {

@@ -184,6 +184,7 @@ mod numbers;
 mod scopes;
 mod simulate;
 mod terms;
+mod ways;
 
 /// Rust has taken the word `loop`, so declarations write `id`.
 const fn column_name(declared: &'static str) -> &'static str {
