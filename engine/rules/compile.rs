@@ -47,7 +47,7 @@ impl<'r> Compiler<'r> {
     }
 
     pub(super) fn bound(&self, name: &str) -> Option<&Variable> {
-        let is_named = |place: &Place| place.span.len() == name.len() && place.text() == name;
+        let is_named = |place: &Place| place.span.len() == name.len() && place.bytes().iter().eq(name.as_bytes());
         self.variables.iter().find(|variable| is_named(&variable.name.place))
     }
 

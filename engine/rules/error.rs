@@ -21,6 +21,12 @@ impl Place {
         &self.file.text[self.span.clone()]
     }
 
+    /// The same text, at less cost.
+    #[inline]
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.file.text.as_bytes()[self.span.clone()]
+    }
+
     /// The number of its first line, counted from 1.
     pub fn line(&self) -> usize {
         self.file.text[..self.span.start].matches('\n').count() + 1

@@ -12,7 +12,7 @@ pub struct Sexp {
     /// Where it is written.
     pub place: Place,
     /// The items, if it is a list. A list is not empty, and starts with a word.
-    pub items: Vec<Sexp>,
+    pub items: Box<[Sexp]>,
 }
 
 impl Sexp {
@@ -37,7 +37,7 @@ impl Sexp {
     /// The name with its `?`, if it is a variable.
     #[inline]
     pub fn variable(&self) -> Option<&str> {
-        self.word().filter(|word| word.starts_with('?'))
+        (self.place.bytes().first() == Some(&b'?')).then(|| self.place.text())
     }
 
     /// The value, if it is an integer.
@@ -73,11 +73,18 @@ struct Reader<'p> {
     /// The file, up to the end of the place.
     bytes: &'p [u8],
     at: usize,
+    /// The items of the lists that are open. Each list then takes only the room that it needs.
+    open: Vec<Sexp>,
 }
 
 impl<'p> Reader<'p> {
     fn new(place: &'p Place) -> Self {
-        Reader { place, bytes: &place.file.text.as_bytes()[..place.span.end], at: place.span.start }
+        Reader {
+            place,
+            bytes: &place.file.text.as_bytes()[..place.span.end],
+            at: place.span.start,
+            open: Vec::with_capacity(24),
+        }
     }
 
     #[inline]
@@ -95,7 +102,7 @@ impl<'p> Reader<'p> {
     fn word(&mut self) -> Sexp {
         let start = self.at;
         self.skip(|byte| byte > b')' || !(byte.is_ascii_whitespace() || matches!(byte, b'(' | b')')));
-        Sexp { place: self.since(start, self.at - start), items: Vec::new() }
+        Sexp { place: self.since(start, self.at - start), items: Box::default() }
     }
 
     #[inline]
@@ -114,16 +121,18 @@ impl<'p> Reader<'p> {
             Some(b'(') => self.at += 1,
             Some(_) => return Ok(self.word()),
         }
-        let mut items = Vec::with_capacity(4);
+        let first_item = self.open.len();
         loop {
-            match self.peek() {
+            let item = match self.peek() {
                 None => return error(self, 1, "this `(` is never closed"),
                 Some(b')') => break,
-                Some(b'(') => items.push(self.expression(depth + 1)?),
-                Some(_) => items.push(self.word()),
-            }
+                Some(b'(') => self.expression(depth + 1)?,
+                Some(_) => self.word(),
+            };
+            self.open.push(item);
         }
         self.at += 1;
+        let items: Box<[Sexp]> = self.open.drain(first_item..).collect();
         if items.first().and_then(Sexp::word).is_none() {
             return error(self, self.at - start, "a list starts with a name");
         }

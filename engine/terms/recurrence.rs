@@ -47,8 +47,9 @@ impl Analysis<'_, '_> {
         if let Head::Round(id, _) = self.terms.head(term) {
             return Some(id);
         }
+        self.terms[term].recurs.then_some(())?;
         // Products share their factors, so each part is visited once.
-        let mut parts = Operands::from_iter(self.terms[term].recurs.then_some(term));
+        let mut parts = Operands::from_buf_and_len([term; 4], 1);
         let (mut latest, mut next) = (None, 0);
         while let Some(&part) = parts.get(next) {
             next += 1;

@@ -115,6 +115,14 @@ pub(super) fn past_string_or_comment(text: &[u8], at: usize) -> usize {
     }
 }
 
+/// The first position from `at` with a bracket, or with a byte that may start a string or a comment.
+#[inline]
+pub(super) fn next_bracket_or_opener(text: &[u8], at: usize) -> usize {
+    find(text, at, |bytes| {
+        b"()[]{}<>\";/".iter().fold(u8x16::splat(0), |any, &byte| any | bytes.simd_eq(u8x16::splat(byte)))
+    })
+}
+
 /// Whether `byte` is white space or may start a comment.
 #[inline(always)]
 pub(super) fn may_be_blank(byte: u8) -> bool {

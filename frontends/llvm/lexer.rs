@@ -1,8 +1,8 @@
 //! The tokens of LLVM IR.
 
 use super::bytes::{
-    decimal, is_name_byte, may_be_blank, name_end, name_length, past_blanks, past_string_or_comment, run_end,
-    short_number,
+    decimal, is_name_byte, may_be_blank, name_end, name_length, next_bracket_or_opener, past_blanks,
+    past_string_or_comment, run_end, short_number,
 };
 use super::error::excerpt;
 use super::opcode::{Keyword, Opcode};
@@ -346,7 +346,7 @@ impl<'t> Lexer<'t> {
                 b'"' | b';' | b'/' => at = past_string_or_comment(self.text, at) - 1,
                 _ => {}
             }
-            at += 1;
+            at = next_bracket_or_opener(self.text, at + 1);
         }
         Err(ReadError::new(self.span(), "this bracket is never closed"))
     }
