@@ -148,6 +148,9 @@ builtins! { this;
     /// On some path the header phi seems to take over the value of another, or what a load or call gives in its place.
     test Analysis "may-be-replaced"(id: Loop, phi: Value) { this.may_be_replaced(id, phi) }
 
+    /// Some scope of the function may pass `is-dead`.
+    test Analysis "has-false-guard"() { this.has_false_guard() }
+
     /// The function has an alloca whose length is not a constant.
     test Analysis "has-run-time-array"() { this.memory.has_run_time_array() }
 

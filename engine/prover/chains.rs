@@ -70,6 +70,8 @@ pub(super) struct Scopes {
     pub(super) at_block_start: Vec<Option<Chain>>,
     pub(super) facts: Vec<Fact>,
     pub(super) defined: Vec<Value>,
+    /// Whether some decoded guard is false whatever the values are.
+    pub(super) has_false_guard: bool,
     /// What the user says of the arguments.
     pub(super) root: Chain,
 }
@@ -83,7 +85,7 @@ impl Scopes {
         self.facts.clear();
         self.defined.clear();
         self.links.push(Link::new(0, Guard::Anywhere, 0));
-        self.root = 0;
+        (self.has_false_guard, self.root) = (false, 0);
     }
 
     #[inline(never)]

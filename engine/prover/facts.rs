@@ -79,7 +79,16 @@ impl Analysis<'_, '_> {
         let scopes = &self.prover.scopes;
         let decoded = scopes.ancestors(scopes.chain(scope)).filter_map(|chain| scopes.links[chain].facts);
         let mut facts = decoded.flat_map(|(start, end)| &scopes.facts[start as usize..end as usize]);
-        facts.any(|fact| fact.leaves == 0 && self.terms.value(fact.left) == Some(Int::truth(false)))
+        facts.any(|fact| self.is_false(fact))
+    }
+
+    /// Whether there is such a guard in any scope.
+    pub(crate) fn has_false_guard(&self) -> bool {
+        self.prover.scopes.has_false_guard
+    }
+
+    fn is_false(&self, fact: &Fact) -> bool {
+        fact.leaves == 0 && self.terms.value(fact.left) == Some(Int::truth(false))
     }
 
     /// A plain scope takes the range of a phi from the scope of the entry block, so only that one need ask.
@@ -134,6 +143,7 @@ impl Analysis<'_, '_> {
         self.prover.scopes.links[chain].leaves = found.iter().fold(0, |all, fact| all | fact.leaves);
         for fact in found {
             let bounded = self.keys_of(&fact);
+            self.prover.scopes.has_false_guard |= self.is_false(&fact);
             self.prover.scopes.facts.push(Fact { bounded, ..fact });
         }
         *self.prover.scopes.links[chain].facts.insert((start, self.prover.scopes.facts.len() as u32))

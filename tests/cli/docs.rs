@@ -1,9 +1,8 @@
 //! Runs the commands that the manual shows.
 //!
-//! In a `sh` or `console` block, each line that starts with `backedge` or `cargo run`, after any `$ `, is run by a
-//! shell in a folder that has `examples/` and `rules/`. It must succeed, unless it ends with `# exits N`. In a
-//! `console` block the lines after it are its output, where `...` stands for any lines. A line that ends with
-//! `# needs TOOL` is left to the ignored test.
+//! Each command of a `sh` or `console` block, after any `$ `, is run by a shell in a folder that has `benches/`,
+//! `examples/` and `rules/`. It must succeed, unless it ends with `# exits N`. In a `console` block the lines after it
+//! are its output, where `...` stands for any lines. A line that ends with `# needs TOOL` is left to the ignored test.
 #![cfg(unix)]
 
 use std::path::{Path, PathBuf};
@@ -33,11 +32,15 @@ fn examples(page: &str) -> Vec<Example> {
             }
         }
     }
-    for example in examples.iter_mut().filter(|example| example.command.starts_with("cargo run")) {
-        example.command =
-            format!("backedge {}", example.command.split_once(" -- ").expect("`--` comes before arguments").1);
+    // That is what runs this test.
+    examples.retain(|example| example.command != "cargo test");
+    for Example { command, .. } in &mut examples {
+        if command.starts_with("cargo run") {
+            *command = format!("backedge {}", command.split_once(" -- ").expect("`--` comes before arguments").1);
+        } else if command.starts_with("benches/") {
+            *command = command.replacen(' ', &format!(" --backedge '{PROGRAM}' "), 1);
+        }
     }
-    examples.retain(|example| example.command.starts_with("backedge ") || example.command.contains("| backedge "));
     examples
 }
 
@@ -56,7 +59,8 @@ fn run_pages(with_tools: bool) {
     let mut ran = 0;
     for page in pages() {
         let folder = Folder::new();
-        Run::of(folder.tool("cp", "-R").args([format!("{ROOT}/examples"), format!("{ROOT}/rules"), ".".into()])).ok();
+        let copied = ["benches", "examples", "rules"].map(|name| format!("{ROOT}/{name}"));
+        Run::of(folder.tool("cp", "-R").args(copied).arg(".")).ok();
         for Example { command, output } in examples(&std::fs::read_to_string(&page).unwrap()) {
             if command.contains("# needs ") && !with_tools {
                 continue;
@@ -83,16 +87,17 @@ fn the_commands_that_need_only_rust_work() {
 }
 
 #[test]
-#[ignore = "needs LLVM, clang and z3"]
+#[ignore = "needs LLVM with its headers, clang, z3 and crates.io"]
 fn all_commands_work() {
     run_pages(true);
 }
 
 #[test]
-fn every_option_of_analyze_and_compare_is_in_the_reference() {
-    let reference = std::fs::read_to_string(Path::new(ROOT).join("docs/commands.md")).unwrap();
-    let help = Folder::new().run("analyze -h").ok() + &Folder::new().run("compare -h").ok();
+fn every_option_is_in_the_manual() {
+    let manual: String = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let commands = "analyze,compare,check,explain,opt,rules check,rules diff,rules stats,rules list,rules export";
+    let help: String = commands.split(',').map(|command| Folder::new().run(&format!("{command} -h")).ok()).collect();
     for option in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
-        assert!(reference.contains(&format!("`{option}")), "{option} is not documented");
+        assert!(manual.contains(&format!("`{}", option.trim_end_matches(['`', ':']))), "{option} is not documented");
     }
 }
