@@ -1220,3 +1220,47 @@ exit:
   ret void
 }
 declare i4 @llvm.smax.i4(i4, i4)
+; ---
+; A position that is sometimes loaded anew.
+define void @position_loaded_anew(ptr %p, i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %body ]
+  %more = icmp ult i8 %i, %n
+  br i1 %more, label %body, label %done
+body:
+  %stored = load i8, ptr %p
+  %after = add i8 %i, 1
+  %jumps = icmp ne i8 %stored, 0
+  %next = select i1 %jumps, i8 %stored, i8 %after
+  br label %loop
+done:
+  ret void
+}
+; ---
+; A position that goes through an inner loop, a join and a step that is read.
+define void @tangled_position(ptr %p, i8 %n, i1 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %join ]
+  %more = icmp ult i8 %i, %n
+  br i1 %more, label %inner, label %done
+inner:
+  %j = phi i8 [ %i, %loop ], [ %j.next, %inner ]
+  %j.next = add i8 %j, 1
+  %step = load volatile i8, ptr %p
+  %again = icmp eq i8 %step, 0
+  br i1 %again, label %inner, label %fork
+fork:
+  br i1 %c, label %skip, label %join
+skip:
+  %far = add i8 %j.next, %step
+  br label %join
+join:
+  %next = phi i8 [ %j.next, %fork ], [ %far, %skip ]
+  br label %loop
+done:
+  ret void
+}

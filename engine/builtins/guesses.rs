@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::engine::Analysis;
-use crate::engine::ir::{Binary, Block, Call, Definition, Kind, Loop, Op, Value};
+use crate::engine::ir::{self, Block, Definition, Kind, Loop, Op, Value};
 
 /// How many values one guess looks at.
 const MAX_SEEN: usize = 16;
@@ -20,58 +20,59 @@ enum Look {
 }
 
 impl Analysis<'_, '_> {
-    /// Whether the result of a load or a call in the loop is an operand of `value`, at most `depth` instructions away.
-    fn reads_or_calls(&self, id: Loop, value: Value, depth: u32) -> bool {
-        let definition = self.function.definition(value);
-        let looked_at = if matches!(definition.op, Op::Switch) { 1 } else { 3 };
-        definition.operands.iter().take(looked_at).any(|&operand| {
-            self.function.block_of(operand).is_some_and(|block| self.flow.contains(id, block))
-                && match self.function.kind(operand) {
-                    Kind::Load => true,
-                    Kind::Call => {
-                        matches!(self.function.definition(operand).op, Op::Call(call) if call.intrinsic.is_none())
-                    }
-                    Kind::Pure => depth > 1 && self.reads_or_calls(id, operand, depth - 1),
-                    _ => false,
-                }
-        })
-    }
-
-    /// Whether an argument, a load or a call of which nothing is promised reaches `value` through sums and phis alone.
-    pub(crate) fn looks_unbounded(&self, value: Value) -> bool {
-        self.any_source(value, |_, definition| match definition.op {
-            Op::Argument | Op::Load(_) | Op::Call(Call { intrinsic: None, .. }) => {
-                if definition.promises.is_none() {
-                    Look::Found
-                } else {
-                    Look::Past
-                }
-            }
-            Op::Phi(_) | Op::Copy | Op::PointerToInt | Op::Binary(Binary::Add | Binary::Sub) | Op::Offset(_) => {
-                Look::Inside
-            }
-            _ => Look::Past,
-        })
-    }
-
     /// Whether `look` finds something among the nearest values that `value` is computed from, itself included.
-    fn any_source(&self, value: Value, look: impl Fn(Value, &Definition) -> Look) -> bool {
+    fn any_source(&self, value: Value, look: impl Fn(Value) -> Look) -> bool {
         let (mut seen, mut next): (Values, _) = (smallvec![value], 0);
         while let Some(&value) = seen.get(next) {
             next += 1;
-            let definition = self.function.definition(value);
-            match look(value, definition) {
+            match look(value) {
                 Look::Found => return true,
                 Look::Past => continue,
                 Look::Inside => {}
             }
-            for &operand in definition.operands.iter().take(MAX_SEEN - seen.len()) {
+            for &operand in self.function.definition(value).operands.iter().take(MAX_SEEN - seen.len()) {
                 if !seen.contains(&operand) {
                     seen.push(operand);
                 }
             }
         }
         false
+    }
+
+    /// The same, among the instructions of a loop, of which `look` gets the block too.
+    fn any_source_in(&self, id: Loop, value: Value, look: impl Fn(Value, Block) -> Look) -> bool {
+        self.any_source(value, |value| match self.function.block_of(value) {
+            Some(block) if self.flow.contains(id, block) => look(value, block),
+            _ => Look::Past,
+        })
+    }
+
+    fn reads_or_calls(&self, id: Loop, value: Value) -> bool {
+        self.any_source_in(id, value, |value, _| match self.function.kind(value) {
+            Kind::Load => Look::Found,
+            Kind::Call if !self.is_arithmetic(value) => Look::Found,
+            Kind::Pure => Look::Inside,
+            _ => Look::Past,
+        })
+    }
+
+    fn depends_on_phi(&self, id: Loop, value: Value) -> bool {
+        self.any_source_in(id, value, |value, block| match self.function.kind(value) {
+            Kind::Phi if self.flow.predecessors(block).len() > 1 => Look::Found,
+            _ => Look::Inside,
+        })
+    }
+
+    /// Whether an argument, a load or a call of which nothing is promised reaches `value` through sums and phis alone.
+    pub(crate) fn looks_unbounded(&self, value: Value) -> bool {
+        use Op::*;
+        self.any_source(value, |value| match self.function.definition(value) {
+            Definition { promises: Some(_), .. } => Look::Past,
+            Definition { op: Argument | Load(_) | Call(ir::Call { intrinsic: None, .. }), .. } => Look::Found,
+            Definition { op: Phi(_) | Copy | PointerToInt | Offset(_), .. } => Look::Inside,
+            Definition { op: Binary(ir::Binary::Add | ir::Binary::Sub), .. } => Look::Inside,
+            _ => Look::Past,
+        })
     }
 
     fn is_arithmetic(&self, value: Value) -> bool {
@@ -131,16 +132,13 @@ impl Analysis<'_, '_> {
 
 builtins! { this;
     /// The exit's test seems to depend on no load or call in the loop.
-    test Analysis "may-be-of-state"(id: Loop, exit: Block) { !this.reads_or_calls(id, this.function.terminator(exit), 4) }
+    test Analysis "may-be-of-state"(id: Loop, exit: Block) {
+        let tested = this.function.definition(this.function.terminator(exit)).operands.first();
+        !tested.is_some_and(|&tested| this.reads_or_calls(id, tested))
+    }
 
     /// The value seems to depend on no phi in the loop.
-    test Analysis "may-be-fixed"(id: Loop, value: Value) {
-        !this.any_source(value, |value, definition| match definition.op {
-            _ if this.function.block_of(value).is_none_or(|block| !this.flow.contains(id, block)) => Look::Past,
-            Op::Phi(_) if definition.operands.len() > 1 => Look::Found,
-            _ => Look::Inside,
-        })
-    }
+    test Analysis "may-be-fixed"(id: Loop, value: Value) { !this.depends_on_phi(id, value) }
 
     /// The header phi seems to reach its next value by this operand of this instruction, which has several.
     relation Analysis "on-the-way"(id: Loop, phi: Value) -> (value: Value, operand: Value) { this.steps_on_the_way(id, phi) }

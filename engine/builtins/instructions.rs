@@ -236,7 +236,7 @@ builtins! { this;
 
     /// The address can be used only to access this alloca or global, which has so many bytes.
     relation Analysis "points-into"(address: Value) -> (object: Value, bytes: NumberId) {
-        let object = this.memory.object_of(address)?;
+        let object = this.memory.allocation_of(address)?;
         let bytes = this.memory.object_size(object)?;
         Some((object, this.whole_number(bytes.into())))
     }
@@ -244,7 +244,7 @@ builtins! { this;
     /// The address can be used only to access this alloca, which runs at most once, and has so many elements of so many
     /// bytes. Their number is not a constant.
     relation Analysis "points-into-array"(address: Value) -> (object: Value, bytes: NumberId, length: Term) {
-        let object = this.memory.object_of(address)?;
+        let object = this.memory.allocation_of(address)?;
         let definition = this.function.definition(object);
         let (Op::Alloca(Some(element)), &[length]) = (definition.op, definition.operands) else { return None };
         let runs_once = this.flow.loop_of(this.function.block_of(object)?).is_none() && this.flow.irreducible().is_empty();

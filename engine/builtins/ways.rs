@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::engine::Analysis;
-use crate::engine::ir::{Binary, Call, Flow, Function, Loop, Op, Value};
+use crate::engine::ir::{Binary, Call, Flow, Function, Kind, Loop, Op, Value};
 
 /// How many instructions one way may have.
 const MAX_SEEN: usize = 64;
@@ -36,15 +36,18 @@ impl Way<'_, '_> {
         let Some(block) = self.function.block_of(value).filter(|&block| self.flow.contains(self.id, block)) else {
             return Sources::empty();
         };
+        match self.function.kind(value) {
+            Kind::Phi if value == self.phi => return Sources::PHI,
+            Kind::Phi if block == self.flow.header(self.id) => return Sources::OTHER_STATE,
+            Kind::Load => return Sources::DATA,
+            _ => {}
+        }
         if let Some(known) = self.seen.iter().find(|known| known.0 == value) {
             return known.1;
         }
         let (definition, position) = (self.function.definition(value), self.seen.len());
         let (operands, merges) = match definition.op {
             _ if position == MAX_SEEN => return Sources::empty(),
-            Op::Phi(_) if block == self.flow.header(self.id) => {
-                return if value == self.phi { Sources::PHI } else { Sources::OTHER_STATE };
-            }
             Op::Phi(_) => (definition.operands, true),
             Op::Select => (&definition.operands[1..], true),
             Op::Offset(_) | Op::Binary(Binary::Shl | Binary::Shr(_)) => (&definition.operands[..1], false),

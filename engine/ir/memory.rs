@@ -84,12 +84,15 @@ impl<'f, 'a> Memory<'f, 'a> {
         }
     }
 
-    /// The `alloca` or global that `pointer` is derived from by offsets, and by phis and selects whose operands all
-    /// agree on it.
+    /// The value that `pointer` is derived from by offsets, and by phis and selects whose operands all agree on it.
     pub fn object_of(&self, pointer: Value) -> Option<Value> {
+        self.objects.roots(pointer).filter(|roots| roots.len() == 1).map(|roots| roots[0])
+    }
+
+    /// The same, if that is an `alloca` or a global. Most pointers soon show that it is not.
+    pub fn allocation_of(&self, pointer: Value) -> Option<Value> {
         let first = self.objects.first_root(pointer)?;
-        let is_object = matches!(self.function.definition(first).op, Op::Alloca(_) | Op::Global(_));
-        (is_object && self.objects.roots(pointer)?[..] == [first]).then_some(first)
+        matches!(self.function.definition(first).op, Op::Alloca(_) | Op::Global(_)).then(|| self.object_of(pointer))?
     }
 
     /// Whether the length of some `alloca` is not a constant.
