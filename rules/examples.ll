@@ -1264,3 +1264,23 @@ join:
 done:
   ret void
 }
+; ---
+; A position that an inner loop takes back.
+define void @position_taken_back(ptr %p, i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %latch ]
+  %more = icmp ult i8 %i, %n
+  br i1 %more, label %inner, label %done
+inner:
+  %j = phi i8 [ %i, %loop ], [ %j.next, %inner ]
+  %j.next = add i8 %j, -1
+  %again = load volatile i1, ptr %p
+  br i1 %again, label %inner, label %latch
+latch:
+  %next = add i8 %j.next, 2
+  br label %loop
+done:
+  ret void
+}
