@@ -417,7 +417,9 @@ impl Range {
             }
             Shl => {
                 let (least, most) = (other.lowest(Unsigned).unsigned(), other.highest(Unsigned).unsigned());
-                let fits = most <= self.highest(Unsigned).leading_zeros().into();
+                let leading_ones = Int::new(!self.lowest(Unsigned).unsigned(), width).leading_zeros();
+                // Either no set bit is lost, or the value stays negative, as the mask `-1 << n` does.
+                let fits = most <= self.highest(Unsigned).leading_zeros().into() || most < leading_ones.into();
                 let shifted =
                     if fits { self.combine(other, &|a, b| by_corners(Unsigned, a, b)) } else { Range::full(width) };
                 shifted.aligned(u32::from(self.zeros) + least.min(128) as u32)
