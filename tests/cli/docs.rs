@@ -92,12 +92,21 @@ fn all_commands_work() {
     run_pages(true);
 }
 
-#[test]
-fn every_option_is_in_the_manual() {
-    let manual: String = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    let commands = "analyze,compare,check,explain,opt,rules check,rules diff,rules stats,rules list,rules export";
+fn assert_options_are_in(text: &str, commands: &str) {
     let help: String = commands.split(',').map(|command| Folder::new().run(&format!("{command} -h")).ok()).collect();
     for option in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
-        assert!(manual.contains(&format!("`{}", option.trim_end_matches(['`', ':']))), "{option} is not documented");
+        assert!(text.contains(&format!("`{}", option.trim_end_matches(['`', ':']))), "{option} is not documented");
     }
+}
+
+#[test]
+fn every_option_of_analyze_and_compare_is_in_the_reference() {
+    let reference = std::fs::read_to_string(Path::new(ROOT).join("docs/commands.md")).unwrap();
+    assert_options_are_in(&reference, "analyze,compare");
+}
+
+#[test]
+fn every_option_of_the_other_commands_is_in_the_manual() {
+    let manual: String = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    assert_options_are_in(&manual, "check,explain,opt,rules check,rules diff,rules stats,rules list,rules export");
 }
