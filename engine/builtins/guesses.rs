@@ -22,21 +22,23 @@ enum Look {
 impl Analysis<'_, '_> {
     /// Whether `look` finds something among the nearest values that `value` is computed from, itself included.
     fn any_source(&self, value: Value, look: impl Fn(Value) -> Look) -> bool {
-        let (mut seen, mut next): (Values, _) = (smallvec![value], 0);
-        while let Some(&value) = seen.get(next) {
-            next += 1;
-            match look(value) {
-                Look::Found => return true,
-                Look::Past => continue,
-                Look::Inside => {}
-            }
-            for &operand in self.function.definition(value).operands.iter().take(MAX_SEEN - seen.len()) {
-                if !seen.contains(&operand) {
-                    seen.push(operand);
+        let (mut seen, mut inside, mut next) = (Values::new(), Values::new(), 0);
+        let mut sources = std::slice::from_ref(&value);
+        loop {
+            // All operands are looked at before any is decoded to find its own.
+            for &source in sources.iter().take(MAX_SEEN - seen.len()) {
+                if !seen.contains(&source) {
+                    seen.push(source);
+                    match look(source) {
+                        Look::Found => return true,
+                        Look::Inside => inside.push(source),
+                        Look::Past => {}
+                    }
                 }
             }
+            let Some(&user) = inside.get(next).filter(|_| seen.len() < MAX_SEEN) else { return false };
+            (sources, next) = (self.function.definition(user).operands, next + 1);
         }
-        false
     }
 
     /// The same, among the instructions of a loop, of which `look` gets the block too.

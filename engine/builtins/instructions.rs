@@ -4,13 +4,16 @@ use smallvec::SmallVec;
 
 use crate::engine::Analysis;
 use crate::engine::int::Sign;
-use crate::engine::ir::{Binary, Block, Flags, Kind, Loop, Op, Type, Value};
+use crate::engine::ir::{Binary, Block, Definition, Flags, Kind, Loop, Op, Type, Value};
 use crate::engine::operator::Operator;
 use crate::engine::prover::NumberId;
 use crate::engine::terms::{Head, Linear, Term};
 
 /// Only so many instructions of a loop are searched for accesses.
 const MAX_SCANNED: usize = 256;
+
+/// A longer chain of copies is not followed to its start.
+const MAX_COPIES: usize = 15;
 
 impl Analysis<'_, '_> {
     /// The distinct inputs of a header phi: from inside the loop, or from outside.
@@ -34,12 +37,16 @@ impl Analysis<'_, '_> {
     }
 
     /// What a chain of copies starts from.
-    pub(super) fn original(&self, value: Value) -> Value {
-        let copied = |&value: &Value| match self.function.definition(value) {
-            definition if matches!(definition.op, Op::Copy) => definition.operands.first().copied(),
-            _ => None,
-        };
-        std::iter::successors(Some(value), copied).take(16).last().unwrap_or(value)
+    pub(super) fn original(&self, mut value: Value) -> Value {
+        let function = self.function;
+        for _ in 0..MAX_COPIES {
+            let may_be_copy = function.kind(value) == Kind::Pure || function.block_of(value).is_none();
+            match may_be_copy.then(|| function.definition(value)) {
+                Some(&Definition { op: Op::Copy, operands: &[copied, ..], .. }) => value = copied,
+                _ => break,
+            }
+        }
+        value
     }
 
     pub(super) fn is_join_phi(&self, value: Value) -> bool {

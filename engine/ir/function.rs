@@ -208,7 +208,8 @@ impl<'a> Function<'a> {
 
     /// The integer that `value` is, if it is a literal or `null`.
     pub fn constant(&self, value: Value) -> Option<Int> {
-        let definition = self.definition(value);
+        // An argument or an instruction is none, and need not be decoded to see that.
+        let definition = (value.index() >= self.blocks_of_values.len()).then(|| self.definition(value))?;
         let Op::Constant(bits) = definition.op else { return None };
         Some(Int::new(bits, definition.ty.width()?))
     }

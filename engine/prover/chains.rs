@@ -35,7 +35,8 @@ pub(super) struct Link {
 
 impl Link {
     fn new(parent: Chain, guard: Guard, place: u32) -> Link {
-        Link { parent, guard, place, latest: place, facts: None, leaves: Leaves::MAX, defined: None, has_cases: false }
+        let leaves = if let Guard::Anywhere | Guard::Defined(_) | Guard::Past(_) = guard { 0 } else { Leaves::MAX };
+        Link { parent, guard, place, latest: place, facts: None, leaves, defined: None, has_cases: false }
     }
 }
 

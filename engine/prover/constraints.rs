@@ -54,7 +54,8 @@ impl Analysis<'_, '_> {
                 });
                 facts.iter().for_each(|fact| this.add_fact(scope, fact, atom, &mut found));
                 // `a != b` makes `a <= b` strict, so it is looked at when the rest is known.
-                for fact in facts.iter().filter(|fact| fact.comparison == Operator::Ne) {
+                let is_outermost = this.prover.searches <= 1;
+                for fact in facts.iter().filter(|fact| fact.comparison == Operator::Ne && is_outermost) {
                     this.keep(scope, atom, &mut found, &mut kept);
                     found.extend(this.strict_order(scope, fact, atom));
                 }

@@ -128,6 +128,11 @@ impl Analysis<'_, '_> {
         if self.prover.searches >= MAX_NESTED_SEARCHES || !self.terms[term].tangled {
             return None;
         }
+        // Inside another search, only a difference or a counter is likely to repay two more.
+        let is_promising = |congruent: &Number| {
+            congruent.parts().any(|(atom, _, coefficient)| coefficient < 0 || self.terms[atom].recurs)
+        };
+        candidates.retain(|congruent| self.prover.searches == 0 || is_promising(congruent));
         candidates.into_iter().find(|congruent| {
             signs.iter().any(|&sign| {
                 let (least, greatest) = type_bounds(sign, width);

@@ -106,7 +106,7 @@ impl Analysis<'_, '_> {
 
     /// What follows from the ranges of the operands or inputs of `term`, unless its class knows that already.
     fn range_by_structure(&mut self, scope: Scope, term: Term) -> Option<Range> {
-        let (operands, width) = (self.terms.operands(term), self.terms.width(term));
+        let (width, operand) = (self.terms.width(term), |this: &Self, at| this.terms.operand(term, at));
         Some(match self.terms.head(term) {
             Head::Leaf(value) => match (self.chosen(scope, term), self.function.definition(value).op) {
                 (Some(input), _) => self.range(scope, input),
@@ -121,11 +121,12 @@ impl Analysis<'_, '_> {
                 _ => return None,
             },
             Head::Apply(comparison) if comparison.compares() => {
-                Range::of_truth(self.compare_quickly(scope, comparison, operands[0], operands[1]))
+                Range::of_truth(self.compare_quickly(scope, comparison, operand(self, 0), operand(self, 1)))
             }
             Head::Apply(Operator::Select) => match self.chosen(scope, term) {
                 Some(arm) => self.range(scope, arm),
                 None => {
+                    let operands = self.terms.operands(term);
                     let [yes, no] = [1, 2].map(|arm| {
                         if self.terms[operands[0]].leaves & self.terms[operands[arm]].leaves == 0
                             || self.terms[term].height > 4
@@ -142,8 +143,12 @@ impl Analysis<'_, '_> {
             },
             Head::Sum | Head::Apply(_) => {
                 let (mut ranges, mut is_narrower) = (SmallVec::<[Range; 4]>::new(), false);
-                for operand in operands {
+                for at in 0..self.terms.arity(term) {
+                    let operand = operand(self, at);
                     ranges.push(self.range(scope, operand));
+                    if ranges[at].is_full() && self.terms.has_odd_coefficient(term, at) {
+                        return None;
+                    }
                     is_narrower |= ranges.last() != Some(self.terms.range(operand));
                 }
                 is_narrower.then(|| self.terms.range_given(term, &ranges))?

@@ -97,11 +97,10 @@ impl Analysis<'_, '_> {
         (atom, coefficient): (Atom, i128),
         best: Option<i128>,
     ) -> Option<i128> {
-        let operands = self.terms.operands(atom.0);
-        let alternatives = match self.terms.head(atom.0) {
-            Head::Apply(Operator::Min(_) | Operator::MinSeq) if coefficient > 0 => &operands[..],
-            Head::Apply(Operator::Max(_)) if coefficient < 0 => &operands[..],
-            Head::Apply(Operator::Select) => &operands[1..],
+        let first = match self.terms.head(atom.0) {
+            Head::Apply(Operator::Min(_) | Operator::MinSeq) if coefficient > 0 => 0,
+            Head::Apply(Operator::Max(_)) if coefficient < 0 => 0,
+            Head::Apply(Operator::Select) => 1,
             _ => return None,
         };
         let sign = match self.terms.head(atom.0) {
@@ -113,7 +112,7 @@ impl Analysis<'_, '_> {
             _ => atom.1,
         };
         search.used.push(None);
-        let least = alternatives.iter().try_fold(i128::MAX, |least, &alternative| {
+        let least = self.terms.operands(atom.0)[first..].iter().try_fold(i128::MAX, |least, &alternative| {
             let next = Number::sum(0, &[(1, rest), (coefficient, &self.form(search.scope, alternative, sign))])?;
             self.eliminate(search, next, scale).filter(|&bound| Some(bound) > best).map(|bound| least.min(bound))
         });

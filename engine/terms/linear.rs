@@ -91,6 +91,13 @@ impl Terms {
         self.node(term).summands().next().map(|(atom, number)| (atom, self.number(number, self.width(term))))
     }
 
+    /// Whether `term` is a sum, and its atom at this position has an odd coefficient.
+    pub(crate) fn has_odd_coefficient(&self, term: Term, position: usize) -> bool {
+        let coefficient =
+            || self.node(term).summands().nth(position).map(|(_, number)| self.number(number, self.width(term)));
+        self.head(term) == Head::Sum && coefficient().is_some_and(|coefficient| coefficient.trailing_zeros() == 0)
+    }
+
     /// The factors of an atom.
     pub(crate) fn factors(&self, atom: Term) -> Operands {
         if self.head(atom) == Head::Apply(Operator::Mul) { self.operands(atom) } else { Operands::from_slice(&[atom]) }
