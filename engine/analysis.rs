@@ -45,14 +45,31 @@ pub struct Request {
     pub assumptions: Vec<Assumption>,
 }
 
-/// The tables of an analysis, whose memory serves one function after another.
-#[derive(Default)]
+/// The empty tables of an analysis, whose memory serves one function after another.
 struct Storage {
     terms: Terms,
     lowered: Lowered,
     prover: Prover,
     numbers: Numbers,
     tables: Tables,
+}
+
+impl Storage {
+    fn cleared(mut self) -> Storage {
+        self.terms.clear();
+        self.lowered.clear();
+        self.prover.clear();
+        self.numbers.clear();
+        self.tables.clear();
+        self
+    }
+}
+
+impl Default for Storage {
+    fn default() -> Storage {
+        let (terms, lowered, prover, numbers, tables) = Default::default();
+        Storage { terms, lowered, prover, numbers, tables }.cleared()
+    }
 }
 
 /// Analyses functions with one set of rules. Each thread needs its own.
@@ -90,8 +107,9 @@ impl<'r> Analyzer<'r> {
         Analysis::with_storage(self.rules, function, flow, assumptions, self.storage.take().unwrap_or_default())
     }
 
+    /// Clears the tables at once, while they are still in the cache.
     pub(crate) fn recycle(&mut self, Analysis { terms, lowered, prover, numbers, tables, .. }: Analysis) {
-        self.storage = Some(Storage { terms, lowered, prover, numbers, tables });
+        self.storage = Some(Storage { terms, lowered, prover, numbers, tables }.cleared());
     }
 }
 
@@ -136,12 +154,7 @@ impl<'f, 'a> Analysis<'f, 'a> {
         assumptions: &[Assumption],
         storage: Storage,
     ) -> Self {
-        let Storage { mut terms, mut lowered, mut prover, mut numbers, mut tables } = storage;
-        terms.clear();
-        lowered.clear();
-        prover.clear();
-        numbers.clear();
-        tables.clear();
+        let Storage { terms, lowered, prover, numbers, tables } = storage;
         let mut analysis = Analysis {
             rules,
             function,

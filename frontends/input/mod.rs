@@ -186,14 +186,14 @@ pub fn cannot_read(path: &Path, error: io::Error) -> Diagnostic {
 }
 
 fn read_file(path: &Path) -> io::Result<Text> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let size = Some(file.metadata()?).filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
     if size == 0 {
         return read_stream(file);
     }
     if size < SMALLEST_MAPPED {
         let mut bytes = Vec::with_capacity(size as usize);
-        file.take(size).read_to_end(&mut bytes)?;
+        file.read_to_end(&mut bytes)?;
         return Ok(Box::new(bytes));
     }
     let mut options = memmap2::MmapOptions::new();
