@@ -81,10 +81,10 @@ fn change_words<'r>(rule: &'r Rule, whole: &Sexp, sexp: &Sexp, mutants: &mut Vec
     let twin =
         SIGNED_TWINS.iter().find_map(|twins| Some(twins[1 - twins.iter().position(|&twin| twin == word)?].into()));
     for replacement in off_by_one.chain(twin) {
-        let (text, start) = (whole.place.text(), sexp.place.span.start - whole.place.span.start);
+        let (text, start) = (whole.place.text(), sexp.place.span().start - whole.place.span().start);
         let marked = format!("{}[{word} -> {replacement}]{}", &text[..start], &text[start + word.len()..]);
         let description = marked.split_whitespace().collect::<Vec<_>>().join(" ");
-        mutants.push(Mutant { rule, span: sexp.place.span.clone(), replacement, description });
+        mutants.push(Mutant { rule, span: sexp.place.span(), replacement, description });
     }
 }
 
@@ -98,7 +98,7 @@ fn mutants_of(rule: &Rule) -> Vec<Mutant<'_>> {
     let needed = rule.premises.iter().filter(|premise| premise.call().is_some_and(|call| call.0 != "unless"));
     mutants.extend(needed.map(|premise| Mutant {
         rule,
-        span: premise.place.span.clone(),
+        span: premise.place.span(),
         replacement: "(all)".into(),
         description: format!("without {premise}"),
     }));

@@ -71,7 +71,7 @@ impl Excerpt {
 
 impl From<&Place> for Excerpt {
     fn from(place: &Place) -> Self {
-        Excerpt::new(&place.file.name, place.file.text.as_bytes(), place.span.clone())
+        Excerpt::new(&place.file.name, place.file.text.as_bytes(), place.span())
     }
 }
 

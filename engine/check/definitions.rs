@@ -19,10 +19,8 @@ impl Definition<'_> {
         static PARSED: LazyLock<FxHashMap<String, [Sexp; 2]>> = LazyLock::new(|| {
             let lines = include_str!("../../rules/meanings.txt").lines().filter(|line| !line.starts_with(';'));
             let text = format!("(meanings {})", lines.collect::<Vec<_>>().join("\n"));
-            let place = Place {
-                span: 0..text.len(),
-                file: Arc::new(RuleFile { name: "meanings.txt".into(), text: text.into() }),
-            };
+            let file = Arc::new(RuleFile { name: "meanings.txt".into(), text: text.into() });
+            let place = Place::new(&file, 0..file.text.len());
             let whole = Sexp::parse(&place).expect("a test reads the shipped meanings");
             let pairs = whole.items[1..].as_chunks::<2>().0.iter();
             pairs.filter_map(|pair| Some((pair[0].call()?.0.into(), pair.clone()))).collect()

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::error::Checked;
+use super::expression::is_sum;
 use super::operators::Spelling;
-use super::plan::{Combine, Expr, Fold, MAX_GIVEN, Plan, REGISTERS, Register, Registers, Start, Step};
+use super::plan::{Combine, Fold, Like, Plan, REGISTERS, Register, Registers, Start, Step};
 use super::syntax::Sexp;
 use super::{Place, RelationId, RuleError, RuleSet, Type, Variable};
 use crate::engine::builtins::{self, BuiltinId, Usage};
@@ -22,6 +23,11 @@ pub(super) struct Compiler<'r> {
     /// A rewrite holds everywhere, so it may not ask about relations or scopes.
     in_rewrite: bool,
     next_register: usize,
+}
+
+/// Each argument with its type.
+pub(super) fn typed<'s>(arguments: &'s [Sexp], types: &'s [Type]) -> impl Iterator<Item = (&'s Sexp, Type)> + Clone {
+    arguments.iter().zip(types.iter().copied())
 }
 
 impl<'r> Compiler<'r> {
@@ -46,8 +52,18 @@ impl<'r> Compiler<'r> {
         Ok((self.next_register - count) as Register)
     }
 
+    /// The register that would be reserved next.
+    pub(super) fn next_register(&self) -> Register {
+        self.next_register as Register
+    }
+
+    /// Makes the registers from `first` on unused again.
+    pub(super) fn release(&mut self, first: Register) {
+        self.next_register = first.into();
+    }
+
     pub(super) fn bound(&self, name: &str) -> Option<&Variable> {
-        let is_named = |place: &Place| place.span.len() == name.len() && place.bytes().iter().eq(name.as_bytes());
+        let is_named = |place: &Place| place.span().len() == name.len() && place.bytes().iter().eq(name.as_bytes());
         self.variables.iter().find(|variable| is_named(&variable.name.place))
     }
 
@@ -62,26 +78,15 @@ impl<'r> Compiler<'r> {
         }
     }
 
-    pub(super) fn in_register(&mut self, value: Expr, at: &Sexp) -> Checked<Register> {
-        if let Expr::Register(register) = value {
-            return Ok(register);
-        }
-        let out = self.reserve(1, at)?;
-        self.steps.push(Step::set(out, value));
-        Ok(out)
-    }
-
-    /// Computes arguments into registers.
-    fn given(&mut self, arguments: &[Sexp], types: &[Type], width: Option<Expr>) -> Checked<Registers> {
-        let values = self.arguments(arguments, types, width)?;
-        values.into_iter().zip(arguments).map(|(value, argument)| self.in_register(value, argument)).collect()
-    }
-
     /// Matches consecutive registers against patterns.
-    pub(super) fn match_all(&mut self, patterns: &[Sexp], types: &[Type], first: Register) -> Checked<()> {
+    pub(super) fn match_all<'s>(
+        &mut self,
+        patterns: impl Iterator<Item = (&'s Sexp, Type)> + Clone,
+        first: Register,
+    ) -> Checked<()> {
         // Plain variables first, so that a pattern may refer to a later column.
         for plain in [true, false] {
-            for ((pattern, &ty), register) in patterns.iter().zip(types).zip(first..) {
+            for ((pattern, ty), register) in patterns.clone().zip(first..) {
                 if pattern.word().is_some() == plain {
                     self.pattern(pattern, ty, register)?;
                 }
@@ -121,7 +126,7 @@ impl<'r> Compiler<'r> {
         };
         let (types, given) = self.columns(id, conclusion)?;
         let first = self.reserve(given, conclusion)?;
-        self.match_all(&arguments[..given], &types, first)?;
+        self.match_all(typed(&arguments[..given], &types), first)?;
         Ok(id)
     }
 
@@ -129,8 +134,11 @@ impl<'r> Compiler<'r> {
     fn results(&mut self, id: RelationId, conclusion: &Sexp) -> Checked<Registers> {
         let (types, given) = self.columns(id, conclusion)?;
         let like = types[..given].iter().position(|&ty| ty == Type::Term);
-        let width = like.map(|column| Expr::WidthOf(Box::new(Expr::Register(column as Register))));
-        self.given(&conclusion.items[1 + given..], &types[given..], width)
+        self.arguments(
+            &conclusion.items[1 + given..],
+            &types[given..],
+            like.map(|column| Like::Term(column as Register)),
+        )
     }
 
     fn columns(&self, id: RelationId, atom: &Sexp) -> Checked<(SmallVec<[Type; 8]>, usize)> {
@@ -185,10 +193,10 @@ impl<'r> Compiler<'r> {
         if let Some(relation) = self.rules.relation_named(name) {
             self.refuse_in_rewrite(premise)?;
             let (types, split) = self.columns(relation, premise)?;
-            let given = self.given(&arguments[..split], &types, None)?;
+            let given = self.arguments(&arguments[..split], &types, None)?;
             let out = self.reserve(types.len() - split, premise)?;
             self.steps.push(Step::Join { relation, given, out });
-            return self.match_all(&arguments[split..], &types[split..], out);
+            return self.match_all(typed(&arguments[split..], &types[split..]), out);
         }
         let builtin = BuiltinId::named(name).ok_or_else(|| self.unknown_relation(&premise.items[0]))?;
         if builtin.usage == Usage::Function {
@@ -202,10 +210,10 @@ impl<'r> Compiler<'r> {
         Self::expect_arguments(premise, columns().count(), || columns().map(|column| column.0))?;
         let (types, split): (SmallVec<[Type; 8]>, _) =
             (columns().map(|column| column.1).collect(), builtin.given.len());
-        let given = self.given(&arguments[..split], &types, None)?;
+        let given = self.arguments(&arguments[..split], &types, None)?;
         let out = self.reserve(builtin.finds.len(), premise)?;
         self.steps.push(Step::base(builtin, given, out));
-        self.match_all(&arguments[split..], &types[split..], out)
+        self.match_all(typed(&arguments[split..], &types[split..]), out)
     }
 
     /// Compiles a nested premise, and returns the number of its steps. What it binds stays bound until the enclosing
@@ -255,17 +263,15 @@ impl<'r> Compiler<'r> {
             ("=", [left, right]) => {
                 let computed_first = self.is_known(left) && (!self.is_known(right) || Self::lacks_width(right));
                 let (pattern, value) = if computed_first { (right, left) } else { (left, right) };
-                let (computed, ty) = self.expression(value, None, None)?;
-                if let (Some(("rec" | "affine", _)), Expr::Sum(_, parts)) = (pattern.call(), &computed)
-                    && parts.len() <= MAX_GIVEN
+                let (subject, ty) = self.expression(value, None, None)?;
+                if let (Some(("rec" | "affine", _)), Some(&Step::Sum { parts, .. })) =
+                    (pattern.call(), self.steps.last())
+                    && is_sum(value)
                     && !self.is_known(pattern)
                 {
                     // Most such sums are no recurrence, and need not be added to the e-graph to see that.
-                    self.steps.extend(
-                        parts.iter().map(|part| part.1.register()).collect::<Option<_>>().map(Step::SomeRecurs),
-                    );
+                    self.steps.insert(self.steps.len() - 1, Step::SomeRecurs(parts.registers));
                 }
-                let subject = self.in_register(computed, value)?;
                 self.pattern(pattern, ty, subject)
             }
             ("all", _) => arguments.iter().try_for_each(|part| self.premise(part)),
@@ -283,7 +289,7 @@ impl<'r> Compiler<'r> {
             ("assume", [_, _]) => {
                 self.refuse_in_rewrite(premise)?;
                 self.assumes = true;
-                let given = self.given(arguments, &[Type::Scope, Type::Term], None)?;
+                let given = self.arguments(arguments, &[Type::Scope, Type::Term], None)?;
                 self.steps.push(Step::Assume { scope: given[0], condition: given[1] });
                 Ok(())
             }
@@ -336,9 +342,8 @@ impl<'r> Compiler<'r> {
             let (body, item) = this.local(|this| {
                 let start = this.steps.len();
                 this.nested(body)?;
-                let (value, found) = this.expression(item, ty, None)?;
+                let (item, found) = this.expression(item, ty, None)?;
                 ty = Some(found);
-                let item = this.in_register(value, item)?;
                 Ok((this.steps_since(start, body)?, item))
             })?;
             let excuse = excuse.map(|excuse| this.nested(excuse)).transpose()?;

@@ -10,26 +10,38 @@ use super::RuleFile;
 pub struct Place {
     /// The file.
     pub file: Arc<RuleFile>,
-    /// Byte offsets in its text.
-    pub span: Range<usize>,
+    /// Byte offsets in its text. They are narrow because each word of each rule has a place.
+    start: u32,
+    end: u32,
 }
 
 impl Place {
+    #[inline]
+    pub(crate) fn new(file: &Arc<RuleFile>, span: Range<usize>) -> Place {
+        Place { file: file.clone(), start: span.start as u32, end: span.end as u32 }
+    }
+
+    /// Byte offsets in the text of the file.
+    #[inline]
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// The text that is there.
     #[inline]
     pub fn text(&self) -> &str {
-        &self.file.text[self.span.clone()]
+        &self.file.text[self.span()]
     }
 
     /// The same text, at less cost.
     #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
-        &self.file.text.as_bytes()[self.span.clone()]
+        &self.file.text.as_bytes()[self.span()]
     }
 
     /// The number of its first line, counted from 1.
     pub fn line(&self) -> usize {
-        self.file.text[..self.span.start].matches('\n').count() + 1
+        self.file.text[..self.span().start].matches('\n').count() + 1
     }
 }
 

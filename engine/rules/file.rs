@@ -49,6 +49,9 @@ impl<'t> Contents<'t> {
         if let Some(contents) = prepared::contents(&file.text) {
             return Ok(contents);
         }
+        if u32::try_from(file.text.len()).is_err() {
+            return Err(RuleError::at(&Place::new(file, 0..0), "a rule file of 4 GiB or more is too large to read"));
+        }
         let text = file.text.trim_start_matches('\u{feff}');
         let place = |position: ron::error::Position| {
             let line: usize = text.split_inclusive('\n').take(position.line.saturating_sub(1)).map(str::len).sum();
@@ -57,12 +60,12 @@ impl<'t> Contents<'t> {
         };
         let contents: Contents = ron::from_str(text).map_err(|error| {
             let (start, end) = (place(error.span.start), place(error.span.end));
-            RuleError::at(&Place { file: file.clone(), span: start.min(end)..end }, error.code.to_string())
+            RuleError::at(&Place::new(file, start.min(end)..end), error.code.to_string())
         })?;
         if contents.version > FORMAT_VERSION {
             let message =
                 format!("format version {} is newer than this program reads ({FORMAT_VERSION})", contents.version);
-            return Err(RuleError::at(&Place { file: file.clone(), span: 0..0 }, message));
+            return Err(RuleError::at(&Place::new(file, 0..0), message));
         }
         Ok(contents)
     }
@@ -74,11 +77,11 @@ impl Text<'_> {
         match &self.0 {
             Cow::Borrowed(text) if !text.is_empty() => {
                 let start = text.as_ptr().addr() - file.text.as_ptr().addr();
-                Place { file: file.clone(), span: start..start + text.len() }
+                Place::new(file, start..start + text.len())
             }
             text => {
                 let name = format!("a string in {}", file.name);
-                Place { file: Arc::new(RuleFile { name, text: text.to_string().into() }), span: 0..text.len() }
+                Place::new(&Arc::new(RuleFile { name, text: text.to_string().into() }), 0..text.len())
             }
         }
     }

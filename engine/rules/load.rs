@@ -9,8 +9,9 @@ use super::error::Checked;
 use super::expression::{is_sum, summands};
 use super::format::{Contents, ReasonText, RelationText, RewriteText, RuleText, Text};
 use super::hooks::Hooks;
-use super::pattern::{atom_shapes, recurrence_shapes, scaled, shapes_of};
-use super::plan::{Expr, MAX_FOUND, MAX_GIVEN, Plan, Step, View, outermost};
+use super::needs::{Needs, filter};
+use super::pattern::shapes_of;
+use super::plan::{Like, MAX_FOUND, MAX_GIVEN, Plan, Step, Summands};
 use super::syntax::Sexp;
 use super::{
     Candidate, Conclusion, Filter, Merge, Place, Procedure, Relation, Rule, RuleError, RuleFile, RuleId, RuleSet,
@@ -45,7 +46,7 @@ impl<'t, T> Entries<'t, T> {
 
     fn insert(&mut self, name: &'t Text, text: T, file: &'t Arc<RuleFile>, added: bool) -> Checked<()> {
         let (place, earlier) = (name.place(file), self.by_name.get(&*name.0));
-        if name.0.is_empty() || name.0.contains(|c: char| c.is_whitespace() || "()".contains(c)) {
+        if name.0.is_empty() || name.0.contains(|c: char| c.is_whitespace() || matches!(c, '(' | ')')) {
             return Err(RuleError::at(&place, format!("the name of a {} is one word", self.kind)));
         }
         if let Some(earlier) = earlier.filter(|earlier| earlier.added == added) {
@@ -143,13 +144,10 @@ impl RuleSet {
         let (from, premises, to) = (text.from.parse(file)?, parse_all(&text.when, file)?, text.to.parse(file)?);
         let mut compiler = Compiler::new(self, true);
         let subject = compiler.reserve(1, &from)?;
-        let mut operands = Vec::new();
         let (roots, part) = if is_sum(&from) {
-            summands(&from, false, &mut operands);
             (Some(Head::Sum.shape()), compiler.sum_pattern(&from, subject, true)?)
         } else {
             compiler.pattern(&from, Type::Term, subject)?;
-            operands.extend(from.items.iter().skip(1).map(|operand| (false, operand)));
             (shapes_of(&from), None)
         };
         let Some(roots) = roots.filter(|&roots| roots != Head::Constant.shape() && !compiler.variables.is_empty())
@@ -158,47 +156,22 @@ impl RuleSet {
             return Err(RuleError::at(&from.place, message)
                 .help("constants are folded first, and merging two of them would be false"));
         };
-        // A sum holds its constants and coefficients as numbers, and the parts of a recurrence are not its operands.
-        let inside_numbers =
-            if roots & Head::Sum.shape() == 0 { 0 } else { Head::Sum.shape() | Head::Constant.shape() };
-        let summands = if is_sum(&from) { operands.len() - usize::from(part.is_none()) } else { 0 };
-        let operands = operands
-            .into_iter()
-            .filter(|operand| roots != recurrence_shapes() && operand.1.call().is_none_or(|_| has_variable(operand.1)));
-        let is_term = |operand: &Sexp| {
-            !(matches!(from.call(), Some(("zext" | "sext" | "trunc" | "extend", _))) && operand.word().is_some())
-        };
-        let needed = if is_sum(&from) { atom_shapes } else { shapes_of };
-        let needs = operands.filter(|operand| is_term(operand.1)).filter_map(|operand| needed(operand.1));
-        let mut needs = needs.filter(|shapes| shapes & inside_numbers == 0);
-        let needs = std::array::from_fn(|_| needs.next().unwrap_or(Shapes::MAX));
-        let mut inner_operators = compiler.steps.iter().filter_map(|step| match *step {
-            Step::Unpack { subject: inner, view: View::Operator(_), shapes, .. } if inner != subject => Some(shapes),
-            _ => None,
-        });
-        // What is left of a sum or of a long operator has the shape of the whole.
-        let needs_inside =
-            inner_operators.find(|shapes| shapes & (roots | Head::Sum.shape()) == 0).unwrap_or(Shapes::MAX);
+        let summands = summands(&from).len() - usize::from(part.is_none());
+        let pattern_steps = compiler.steps.len();
 
         let premise_starts = compiler.premises(&premises)?;
-        let width = Expr::WidthOf(Box::new(Expr::Register(subject)));
-        let mut result = compiler.expression(&to, Some(Type::Term), Some(&width))?.0;
+        let needs = Needs::of(&compiler.steps, pattern_steps, roots);
+        let mut result = compiler.expression(&to, Some(Type::Term), Some(Like::Term(subject)))?.0;
         if let Some(part) = part {
-            result = Expr::Sum(0, vec![(1, Expr::Register(part.rest)), (1, scaled(result, part.scale))]);
+            let parts = Summands::new(&[(false, part.rest), (false, compiler.scaled(result, part.scale, &to)?)]);
+            result = compiler.reserve(1, &to)?;
+            compiler.steps.push(Step::Sum { out: result, parts, constant: 0 });
         }
-        let result = compiler.in_register(result, &to)?;
         let Compiler { variables, steps, .. } = compiler;
         let plan = Plan { steps: steps.into(), premise_starts, results: [result].into_iter().collect() };
         let rule = RuleId(self.rules.len() as u16);
         for (_, candidates) in self.rewrites_by_shape.iter_mut().enumerate().filter(|(bit, _)| roots >> bit & 1 == 1) {
-            candidates.push(Candidate {
-                rule,
-                steps: plan.steps.clone(),
-                result,
-                summands: summands as u32,
-                needs,
-                needs_inside,
-            });
+            candidates.push(Candidate { rule, steps: plan.steps.clone(), result, summands: summands as u32, needs });
         }
         self.rules.push(Rule {
             name: place.text().into(),
@@ -225,7 +198,7 @@ impl RuleSet {
         let mut compiler = Compiler::new(self, false);
         let (relation, plan) = compiler.derivation(&premises, &conclusion)?;
         let Compiler { variables, assumes, .. } = compiler;
-        let (filter, shapes) = filter(&self[relation], &plan).unwrap_or((Filter::None, Shapes::MAX));
+        let (filter, shapes) = filter(&self[relation], &plan.steps).unwrap_or((Filter::None, Shapes::MAX));
         if Some(relation) == self.hooks.value_term {
             self.ruled_instructions |= shapes;
         }
@@ -246,27 +219,6 @@ impl RuleSet {
     }
 }
 
-/// The first given column of which `plan` needs a shape, and those shapes.
-fn filter(relation: &Relation, plan: &Plan) -> Option<(Filter, Shapes)> {
-    outermost(&plan.steps).find_map(|(step, _)| {
-        let (column, shapes) = match *step {
-            Step::Unpack { subject, view: View::Operator(_) | View::Recurrence { .. }, shapes, .. }
-            | Step::HasShape { subject, shapes } => (subject, shapes),
-            Step::IsLiteral { subject, .. } => (subject, Head::Constant.shape()),
-            Step::Equal { subject, ref value } if matches!(**value, Expr::Literal(..)) => {
-                (subject, Head::Constant.shape())
-            }
-            _ => step.as_base().map(|base| (base.given[0], base.builtin.shapes)).filter(|found| found.1 != 0)?,
-        };
-        let is_term = relation.columns[..relation.given].get(usize::from(column))?.1 == Type::Term;
-        Some((if is_term { Filter::Term(column) } else { Filter::Value(column) }, shapes))
-    })
-}
-
-fn has_variable(sexp: &Sexp) -> bool {
-    sexp.variable().is_some() || sexp.word() == Some("_") || sexp.items.iter().any(has_variable)
-}
-
 fn parse_all(texts: &[Text], file: &Arc<RuleFile>) -> Checked<Vec<Sexp>> {
     let mut parsed = Vec::with_capacity(texts.len());
     texts.iter().try_for_each(|text| text.parse(file).map(|sexp| parsed.push(sexp)))?;
@@ -278,9 +230,9 @@ fn columns(text: &Text, file: &Arc<RuleFile>, most: usize) -> Checked<Vec<(Strin
     let column = |word: &str| {
         let (name, type_name) = word.split_once(':').unwrap_or((word, word));
         let ty = Type::NAMES.iter().find(|known| known.0 == type_name).ok_or_else(|| {
-            let mut place = text.place(file);
-            let start = place.span.start + (type_name.as_ptr().addr() - text.0.as_ptr().addr());
-            place.span = start..start + type_name.len();
+            let whole = text.place(file);
+            let start = whole.span().start + (type_name.as_ptr().addr() - text.0.as_ptr().addr());
+            let place = Place::new(&whole.file, start..start + type_name.len());
             let error =
                 RuleError::at(&place, format!("unknown type `{type_name}`")).help("a column is written `name:type`");
             error.suggest(type_name, Type::NAMES.iter().map(|known| known.0))

@@ -7,6 +7,7 @@ mod file;
 mod format;
 pub(crate) mod hooks;
 mod load;
+mod needs;
 pub(crate) mod operators;
 mod pattern;
 pub(crate) mod plan;
@@ -207,10 +208,7 @@ pub(crate) struct Candidate {
     pub(crate) result: Register,
     /// The term must have this many summands.
     pub(crate) summands: u32,
-    /// For each of these, some operand must have one of the shapes.
-    pub(crate) needs: [Shapes; 2],
-    /// Some subterm must have one of these shapes.
-    pub(crate) needs_inside: Shapes,
+    pub(crate) needs: needs::Needs,
 }
 
 /// Rule files, checked and compiled. One set serves any number of threads.

@@ -2,15 +2,15 @@
 
 use super::compile::Compiler;
 use super::error::Checked;
-use super::expression::{is_sum, summands};
+use super::expression::{Signed, is_sum, summands};
 use super::operators::Spelling;
-use super::plan::{Expr, Register, Step, View};
+use super::plan::{Like, Register, Step, View};
 use super::syntax::Sexp;
 use super::{Type, Variable};
 use crate::engine::int::Sign;
 use crate::engine::ir::Loop;
 use crate::engine::operator::Operator;
-use crate::engine::terms::{Head, Shapes};
+use crate::engine::terms::{Head, Shapes, shapes};
 
 /// What is left when the pattern of a rewrite matches part of a sum: the sum is `rest + scale * pattern`.
 pub(super) struct PartOfSum {
@@ -24,7 +24,7 @@ fn operator_shapes(spelling: Spelling) -> Shapes {
     if spelling.operator(Sign::Unsigned) == Operator::Mul { shapes | Head::Sum.shape() } else { shapes }
 }
 
-pub(super) fn recurrence_shapes() -> Shapes {
+fn recurrence_shapes() -> Shapes {
     Head::Sum.shape() | Head::Round(Loop(0), 1).shape() | Head::Apply(Operator::Mul).shape()
 }
 
@@ -41,7 +41,7 @@ pub(super) fn shapes_of(pattern: &Sexp) -> Option<Shapes> {
 }
 
 /// The shapes of which an atom of a sum needs one for its summand to match `pattern`, if any.
-pub(super) fn atom_shapes(pattern: &Sexp) -> Option<Shapes> {
+fn atom_shapes(pattern: &Sexp) -> Option<Shapes> {
     let only_atoms = |shapes: &Shapes| shapes & (Head::Sum.shape() | Head::Constant.shape()) == 0;
     match pattern.call() {
         // The summand is a product, or a constant times the one factor that cannot be a constant.
@@ -53,27 +53,37 @@ pub(super) fn atom_shapes(pattern: &Sexp) -> Option<Shapes> {
     }
 }
 
+/// The step that matches a term against `pattern`, if that is a constant.
+fn constant_test(pattern: &Sexp, subject: Register) -> Option<Step> {
+    let shapes = match pattern.word()? {
+        "false" => shapes::FALSE,
+        "true" => shapes::TRUE,
+        "0" => shapes::ZERO,
+        "1" => shapes::ONE,
+        "-1" => shapes::ALL_ONES,
+        _ => return Some(Step::IsLiteral { subject, value: pattern.literal()?.try_into().ok()? }),
+    };
+    Some(Step::HasShape { subject, shapes })
+}
+
 impl Compiler<'_> {
     /// Matches the value in `subject`.
     pub(super) fn pattern(&mut self, pattern: &Sexp, ty: Type, subject: Register) -> Checked<()> {
-        if let Some(value) = pattern.literal().and_then(|value| value.try_into().ok()).filter(|_| ty == Type::Term) {
-            self.steps.push(Step::IsLiteral { subject, value });
+        if let Some(name) = pattern.variable() {
+            match self.bound(name) {
+                Some(_) => self.equal(pattern, ty, subject)?,
+                None => self.variables.push(Variable { name: pattern.clone(), ty, register: subject }),
+            }
+            return Ok(());
+        }
+        if let Some(step) = constant_test(pattern, subject).filter(|_| ty == Type::Term) {
+            self.steps.push(step);
             return Ok(());
         }
         if self.is_known(pattern) {
-            let width = (ty == Type::Term).then(|| Expr::WidthOf(Box::new(Expr::Register(subject))));
-            let value = self.expression(pattern, Some(ty), width.as_ref())?.0;
-            self.steps.push(Step::equal(subject, value));
-            return Ok(());
+            return self.equal(pattern, ty, subject);
         }
-        let Some((name, arguments)) = pattern.call() else {
-            self.variables.extend(pattern.variable().map(|_| Variable {
-                name: pattern.clone(),
-                ty,
-                register: subject,
-            }));
-            return Ok(());
-        };
+        let Some((name, arguments)) = pattern.call() else { return Ok(()) };
         match (name, Spelling::of(name)) {
             _ if ty != Type::Term => self.expression(pattern, Some(ty), None).map(drop),
             _ if is_sum(pattern) => self.sum_pattern(pattern, subject, false).map(drop),
@@ -89,37 +99,50 @@ impl Compiler<'_> {
                 let view = View::Recurrence { of: of.map(|of| of.register), affine: name == "affine" };
                 let out = self.reserve(3, pattern)?;
                 self.steps.push(Step::Unpack { subject, view, shapes: recurrence_shapes(), out });
-                self.match_all(
-                    &arguments[known..],
-                    &[Type::Loop, Type::Term, Type::Term][known..],
-                    out + known as Register,
-                )
+                let columns = arguments.iter().zip([Type::Loop, Type::Term, Type::Term]);
+                self.match_all(columns.skip(known), out + known as Register)
             }
             (_, Some(spelling)) => self.operator_pattern(pattern, spelling, subject),
             _ => self.expression(pattern, Some(ty), None).map(drop),
         }
     }
 
-    fn operator_pattern(&mut self, pattern: &Sexp, spelling: Spelling, subject: Register) -> Checked<()> {
-        let (sign, mut terms, width) = Self::operator_arguments(pattern, spelling)?;
-        let mut nested = None;
-        if terms.len() > spelling.arity().0 {
-            // Three operands are matched as one and the other two.
-            let items = [&pattern.items[0]].into_iter().chain(sign).chain(terms.split_off(1)).cloned().collect();
-            nested = Some(Sexp { place: pattern.place.clone(), items });
+    /// Tests that `subject` holds the value of an expression.
+    fn equal(&mut self, expression: &Sexp, ty: Type, subject: Register) -> Checked<()> {
+        let (start, unused) = (self.steps.len(), self.next_register());
+        let other = self.expression(expression, Some(ty), (ty == Type::Term).then_some(Like::Term(subject)))?.0;
+        match self.steps[start..] {
+            [Step::Put { cell, .. }] => self.steps[start] = Step::IsCell { subject, cell },
+            _ => self.steps.push(Step::IsSame { subject, other }),
         }
-        let terms = terms.into_iter().chain(&nested).map(|term| (term, Type::Term));
+        self.release(unused);
+        Ok(())
+    }
+
+    fn operator_pattern(&mut self, pattern: &Sexp, spelling: Spelling, subject: Register) -> Checked<()> {
+        let (sign, terms, width) = Self::operator_arguments(pattern, spelling)?;
+        let others;
+        let terms = match terms {
+            [left, right] if let Spelling::Reversed(_) = spelling => [Some(right), Some(left), None],
+            // Three operands are matched as one and the other two.
+            [first, rest @ ..] if terms.len() > spelling.arity().0 => {
+                let items = [&pattern.items[0]].into_iter().chain(sign).chain(rest).cloned().collect();
+                others = Sexp { place: pattern.place.clone(), items };
+                [Some(first), Some(&others), None]
+            }
+            _ => std::array::from_fn(|at| terms.get(at)),
+        };
+        let terms = terms.into_iter().flatten().map(|term| (term, Type::Term));
         let arguments =
             sign.map(|sign| (sign, Type::Sign)).into_iter().chain(terms).chain(width.map(|width| (width, Type::Width)));
-        let (patterns, types): (Vec<Sexp>, Vec<Type>) = arguments.map(|(argument, ty)| (argument.clone(), ty)).unzip();
         let shapes = operator_shapes(spelling);
-        if shapes & Head::Sum.shape() == 0 && patterns.iter().all(|pattern| pattern.word() == Some("_")) {
+        if shapes & Head::Sum.shape() == 0 && arguments.clone().all(|argument| argument.0.word() == Some("_")) {
             self.steps.push(Step::HasShape { subject, shapes });
             return Ok(());
         }
-        let out = self.reserve(patterns.len(), pattern)?;
+        let out = self.reserve(arguments.clone().count(), pattern)?;
         self.steps.push(Step::Unpack { subject, view: View::Operator(spelling), shapes, out });
-        self.match_all(&patterns, &types, out)
+        self.match_all(arguments, out)
     }
 
     /// Matches operands that have structure against summands, subtracts those that are known, and gives what is left to
@@ -130,20 +153,19 @@ impl Compiler<'_> {
         subject: Register,
         partial: bool,
     ) -> Checked<Option<PartOfSum>> {
-        let mut operands = Vec::new();
-        summands(pattern, false, &mut operands);
+        let mut operands = summands(pattern);
         operands.sort_by_key(|operand| operand.1.word().is_some());
-        let (count, width) = (operands.len(), Expr::WidthOf(Box::new(Expr::Register(subject))));
+        let count = operands.len();
         let named_elsewhere =
             |name: &str| operands.iter().any(|other| other.1.word().is_none() && other.1.mentions(name));
         let is_free = |operand: &Sexp| {
             operand.word().is_some_and(|name| !self.is_known(operand) && (name == "_" || !named_elsewhere(name)))
         };
         let taker = operands.iter().rposition(|operand| is_free(operand.1)).map(|at| operands.remove(at));
-        let (mut taken, mut scale) = (Vec::new(), None);
+        let (mut taken, mut scale) = (Signed::new(), None);
         for (negated, operand) in operands {
             let value = if self.is_known(operand) {
-                self.expression(operand, Some(Type::Term), Some(&width))?.0
+                self.expression(operand, Some(Type::Term), Some(Like::Term(subject)))?.0
             } else {
                 let is_atom =
                     shapes_of(operand).is_some_and(|shapes| shapes & (Head::Sum.shape() | Head::Constant.shape()) == 0);
@@ -160,31 +182,32 @@ impl Compiler<'_> {
                 self.steps.push(Step::Unpack { subject, view, shapes, out });
                 self.pattern(operand, Type::Term, out)?;
                 scale = scale.or(has_coefficient.then_some(out + 1));
-                Expr::Register(out)
+                out
             };
-            taken.push((if negated { 1 } else { -1 }, scaled(value, scale)));
+            taken.push((!negated, self.scaled(value, scale, operand)?));
         }
-        taken.push((1, Expr::Register(subject)));
+        taken.push((false, subject));
         if taker.is_some_and(|taker| taker.0) {
-            taken.iter_mut().for_each(|part| part.0 = -part.0);
+            taken.iter_mut().for_each(|part| part.0 = !part.0);
         }
+        let (parts, rest) = (self.summands(taken, Type::Term, pattern)?, self.reserve(1, pattern)?);
         if taker.is_none() && partial {
-            let rest = self.reserve(1, pattern)?;
-            self.steps.push(Step::Rest { out: rest, subject, by: count as u32, rest: Expr::Sum(0, taken).into() });
+            self.steps.push(Step::Rest { out: rest, subject, by: count.try_into().unwrap_or(u8::MAX), rest: parts });
             return Ok(Some(PartOfSum { rest, scale }));
         }
-        let rest = self.in_register(Expr::Sum(0, taken), pattern)?;
+        self.steps.push(Step::Sum { out: rest, parts, constant: 0 });
         match taker {
             Some((_, variable)) => self.pattern(variable, Type::Term, rest)?,
-            None => self.steps.push(Step::IsLiteral { subject: rest, value: 0 }),
+            None => self.steps.push(Step::HasShape { subject: rest, shapes: shapes::ZERO }),
         }
         Ok(None)
     }
-}
 
-pub(super) fn scaled(value: Expr, scale: Option<Register>) -> Expr {
-    match scale {
-        Some(scale) => Expr::Apply(Spelling::Plain(Operator::Mul), vec![Expr::Register(scale), value]),
-        None => value,
+    /// The register of a term times `scale`, if there is one.
+    pub(super) fn scaled(&mut self, term: Register, scale: Option<Register>, at: &Sexp) -> Checked<Register> {
+        let Some(scale) = scale else { return Ok(term) };
+        let (out, arguments) = (self.reserve(1, at)?, [scale, term].into_iter().collect());
+        self.steps.push(Step::Apply { out, spelling: Spelling::Plain(Operator::Mul), arguments });
+        Ok(out)
     }
 }

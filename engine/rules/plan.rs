@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::RelationId;
 use super::operators::Spelling;
+use super::{RelationId, Type};
 use crate::engine::builtins::{BuiltinId, Function, MAX_ARGUMENTS, Relation, Run, Test};
 use crate::engine::operator::Operator;
 use crate::engine::terms::Shapes;
@@ -50,36 +50,40 @@ impl std::ops::Deref for Registers {
     }
 }
 
-/// Computes one cell, or fails.
-#[derive(Clone, Debug)]
-#[repr(u8)]
-pub(crate) enum Expr {
-    Register(Register),
-    Cell(Cell),
-    /// The width of a term.
-    WidthOf(Box<Expr>),
-    /// A constant term of the given width.
-    Literal(i128, Box<Expr>),
-    /// A constant plus multiples of one or more terms.
-    Sum(i128, Vec<(i128, Expr)>),
-    /// A constant plus multiples of numbers.
-    NumberSum(i128, Vec<(i128, Expr)>),
-    /// An operator on its sign if it takes one, its terms, and its width if it is a cast.
-    Apply(Spelling, Vec<Expr>),
-    Call(BuiltinId, Vec<Expr>),
+/// Where a constant term takes its width from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Like {
+    Condition,
+    Term(Register),
 }
 
-impl Expr {
-    /// The register, if the expression is nothing else.
-    pub(super) fn register(&self) -> Option<Register> {
-        if let Expr::Register(register) = *self { Some(register) } else { None }
+/// Terms or numbers that are added or subtracted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summands {
+    pub(crate) registers: Registers,
+    /// A bit for each that is subtracted.
+    negated: u8,
+}
+
+impl Summands {
+    /// At most [`MAX_GIVEN`] registers, each with whether it is subtracted.
+    pub(super) fn new(parts: &[(bool, Register)]) -> Summands {
+        let negated = parts.iter().rev().fold(0, |bits, part| bits << 1 | u8::from(part.0));
+        Summands { registers: parts.iter().map(|part| part.1).collect(), negated }
+    }
+
+    /// Each register, after its coefficient.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (i128, Register)> {
+        let unit = |at: usize| 1 - 2 * i128::from(self.negated >> at & 1);
+        self.registers.iter().enumerate().map(move |(at, &register)| (unit(at), register))
     }
 }
 
 /// A way to take a term apart.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum View {
-    /// The arguments of an operator, as in [`Expr::Apply`]. More than two operands are seen as one and the rest.
+    /// The arguments of an operator, as in [`Step::Apply`]. More than two operands are seen as one and the rest.
     Operator(Spelling),
     /// The loop, start and step of a recurrence: of the loop in a register, or else of its latest loop.
     Recurrence { of: Option<Register>, affine: bool },
@@ -136,7 +140,8 @@ pub(crate) struct Base {
 
 /// One step of a plan. Results go to consecutive registers from `out`.
 ///
-/// The steps of a nested premise follow the step that runs them, so that a rule is read from memory in one sweep.
+/// An expression is a step for each operation, operands first, and the steps of a nested premise follow the step that
+/// runs them. So a rule is read from memory in one sweep.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Step {
@@ -144,9 +149,32 @@ pub(crate) enum Step {
         out: Register,
         cell: Cell,
     },
-    Set {
+    Literal {
         out: Register,
-        value: Box<Expr>,
+        like: Like,
+        value: Box<i128>,
+    },
+    /// A constant number that has no fixed id.
+    Number {
+        out: Register,
+        value: Box<i128>,
+    },
+    /// A constant plus one or more terms.
+    Sum {
+        out: Register,
+        parts: Summands,
+        constant: i32,
+    },
+    NumberSum {
+        out: Register,
+        parts: Summands,
+        constant: i32,
+    },
+    /// An operator on its sign if it takes one, its terms, and its width if it is a cast.
+    Apply {
+        out: Register,
+        spelling: Spelling,
+        arguments: Registers,
     },
     IsCell {
         subject: Register,
@@ -155,10 +183,6 @@ pub(crate) enum Step {
     IsSame {
         subject: Register,
         other: Register,
-    },
-    Equal {
-        subject: Register,
-        value: Box<Expr>,
     },
     IsLiteral {
         subject: Register,
@@ -175,8 +199,8 @@ pub(crate) enum Step {
     Rest {
         out: Register,
         subject: Register,
-        by: u32,
-        rest: Box<Expr>,
+        by: u8,
+        rest: Summands,
     },
     /// The term, or for a view of a sum the atom, must have one of the shapes.
     Unpack {
@@ -227,24 +251,9 @@ pub(crate) enum Step {
 const _: () = assert!(size_of::<Step>() <= 16, "four steps share a cache line");
 
 impl Step {
-    /// The step that puts `value` in a register.
-    pub(super) fn set(out: Register, value: Expr) -> Step {
-        match value {
-            Expr::Cell(cell) => Step::Put { out, cell },
-            Expr::Call(builtin, ref arguments) if let Some(given) = arguments.iter().map(Expr::register).collect() => {
-                Step::base(builtin, given, out)
-            }
-            _ => Step::Set { out, value: value.into() },
-        }
-    }
-
-    /// The step that passes if a register holds `value`.
-    pub(super) fn equal(subject: Register, value: Expr) -> Step {
-        match value {
-            Expr::Cell(cell) => Step::IsCell { subject, cell },
-            Expr::Register(other) => Step::IsSame { subject, other },
-            _ => Step::Equal { subject, value: value.into() },
-        }
+    /// The step that adds terms, or else numbers.
+    pub(super) fn sum(ty: Type, out: Register, parts: Summands, constant: i32) -> Step {
+        if ty == Type::Term { Step::Sum { out, parts, constant } } else { Step::NumberSum { out, parts, constant } }
     }
 
     /// The step that runs a builtin.

@@ -1,21 +1,16 @@
 //! What each relation depends on: negation must be stratified, and may look only at facts that are complete.
 
-use super::plan::{Expr, Plan, Step, each_step, outermost};
+use super::plan::{Plan, Step, each_step, outermost};
 use super::{Conclusion, Merge, RelationId, RuleError, RuleSet};
 use crate::engine::builtins::Basis;
 
 /// Whether failure of `step` may mean "unknown" rather than "false".
 fn is_approximate(step: &Step, inside: &[Step], rules: &RuleSet) -> bool {
-    let computes = |value: &Expr| match value {
-        Expr::Call(builtin, _) => builtin.basis != Basis::Exact,
-        _ => !matches!(value, Expr::Register(_) | Expr::Cell(_)),
-    };
     match step {
         Step::Test { base, .. } | Step::Call { base, .. } | Step::Find { base, .. } => {
             base.builtin.basis != Basis::Exact
         }
         Step::Join { relation, .. } => !rules[*relation].exact,
-        Step::Set { value, .. } | Step::Equal { value, .. } => computes(value),
         Step::Absent { logical, .. } => !logical,
         // `first-of` drops solutions.
         Step::Either { .. } => outermost(inside).count() == 1,

@@ -43,7 +43,7 @@ impl Sexp {
     /// The value, if it is an integer.
     #[inline]
     pub fn literal(&self) -> Option<i128> {
-        let last = self.place.file.text.as_bytes()[self.place.span.end - 1];
+        let last = self.place.file.text.as_bytes()[self.place.span().end - 1];
         last.is_ascii_digit().then(|| self.word()?.parse().ok())?
     }
 
@@ -81,15 +81,19 @@ impl<'p> Reader<'p> {
     fn new(place: &'p Place) -> Self {
         Reader {
             place,
-            bytes: &place.file.text.as_bytes()[..place.span.end],
-            at: place.span.start,
+            bytes: &place.file.text.as_bytes()[..place.span().end],
+            at: place.span().start,
             open: Vec::with_capacity(24),
         }
     }
 
     #[inline]
     fn skip(&mut self, test: impl Fn(u8) -> bool) {
-        self.at += self.bytes[self.at..].iter().take_while(|&&byte| test(byte)).count();
+        let mut at = self.at;
+        while self.bytes.get(at).is_some_and(|&byte| test(byte)) {
+            at += 1;
+        }
+        self.at = at;
     }
 
     #[inline]
@@ -107,7 +111,7 @@ impl<'p> Reader<'p> {
 
     #[inline]
     fn since(&self, start: usize, length: usize) -> Place {
-        Place { file: self.place.file.clone(), span: start..start + length }
+        Place::new(&self.place.file, start..start + length)
     }
 
     fn expression(&mut self, depth: usize) -> Checked<Sexp> {
@@ -123,16 +127,18 @@ impl<'p> Reader<'p> {
         }
         let first_item = self.open.len();
         loop {
-            let item = match self.peek() {
+            match self.peek() {
                 None => return error(self, 1, "this `(` is never closed"),
                 Some(b')') => break,
-                Some(b'(') => self.expression(depth + 1)?,
-                Some(_) => self.word(),
-            };
-            self.open.push(item);
+                Some(b'(') => self.expression(depth + 1).map(|list| self.open.push(list))?,
+                Some(_) => {
+                    let word = self.word();
+                    self.open.push(word);
+                }
+            }
         }
         self.at += 1;
-        let items: Box<[Sexp]> = self.open.drain(first_item..).collect();
+        let items: Box<[Sexp]> = self.open.split_off(first_item).into();
         if items.first().and_then(Sexp::word).is_none() {
             return error(self, self.at - start, "a list starts with a name");
         }

@@ -7,10 +7,13 @@ use super::steps::{Run, Search};
 use super::{Frame, Goal, Row, Table};
 use crate::engine::Analysis;
 use crate::engine::rules::RelationId;
-use crate::engine::rules::plan::{Registers, Step};
+use crate::engine::rules::plan::{Register, Registers, Step};
 
 /// A join with more results is beyond any budget, and is not computed.
 const MAX_JOINED: u32 = 1 << 20;
+
+/// The relation of a join, the registers that it is given, and the first that it fills.
+type Premise<'p> = (RelationId, &'p Registers, Register);
 
 /// The partial solutions that have come to a join, and room for its two sides.
 pub(super) struct Joins {
@@ -64,20 +67,35 @@ impl Analysis<'_, '_> {
         &mut self,
         run: &Run,
         left: usize,
-        relation: RelationId,
-        given: &Registers,
-        frame: &Frame,
+        (relation, given, out): Premise,
+        frame: &mut Frame,
     ) -> Search {
-        let table = self.demand(self.goal_of(run, relation, given, frame));
+        let goal = self.goal_of(run, relation, given, frame);
+        let table = self.demand(goal);
         if table.length == 0 {
             if self.trace.is_some() {
-                self.trace_unmet(run.number(left), self.goal_of(run, relation, given, frame));
+                self.trace_unmet(run.number(left), goal);
             }
             return Search::Continue;
         }
+        if run.just_one && left == 0 {
+            // Any fact completes the solution, so there is nothing to join.
+            self.take_fact(run, (relation, given, out), self.tables.rows[table.start as usize], frame);
+            return Search::Found;
+        }
         self.tables.joins.frames.push(*frame);
         self.tables.joins.waiting.push((table, left as u32));
-        if run.just_one && left == 0 { Search::Stop } else { Search::Continue }
+        Search::Continue
+    }
+
+    /// Extends `frame` by a fact of the goal that it names.
+    #[inline]
+    fn take_fact(&mut self, run: &Run, (relation, given, out): Premise, row: Row, frame: &mut Frame) {
+        if self.trace.is_some() {
+            frame.support = self.trace_fact(frame.support, self.goal_of(run, relation, given, frame), row);
+        }
+        frame.write(out, &row.cells);
+        frame.assumed = self.assumptions.union(frame.assumed, row.assumed);
     }
 
     /// Joins the partial solutions that wait from `first` on, and goes on until none waits.
@@ -96,11 +114,7 @@ impl Analysis<'_, '_> {
             start = self.tables.joins.waiting.len();
             for &(position, row) in joined.iter() {
                 *frame = self.tables.joins.frames[position as usize];
-                if self.trace.is_some() {
-                    frame.support = self.trace_fact(frame.support, self.goal_of(run, *relation, given, frame), row);
-                }
-                frame.write(*out, &row.cells);
-                frame.assumed = self.assumptions.union(frame.assumed, row.assumed);
+                self.take_fact(run, (*relation, given, *out), row, frame);
                 search = self.extend(run, rest, frame);
                 if search != Search::Continue {
                     break;

@@ -35,7 +35,7 @@ impl<'p> Run<'p> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Search {
     Continue,
-    /// No more partial solutions are needed, or the budget is spent.
+    /// The budget is spent.
     Stop,
     /// The frame is the one solution that was wanted.
     Found,
@@ -78,7 +78,9 @@ impl Analysis<'_, '_> {
             }
             let mut tuples;
             let out = match step {
-                Step::Join { relation, given, .. } => return self.wait(run, steps.len(), *relation, given, frame),
+                Step::Join { relation, given, out } => {
+                    return self.wait(run, steps.len(), (*relation, given, *out), frame);
+                }
                 Step::Find { base, run } => {
                     tuples = Tuples::new();
                     run(self, frame.arguments(base), &mut tuples);
@@ -147,10 +149,15 @@ impl Analysis<'_, '_> {
             Step::Test { ref base, run } => run(self, frame.arguments(base)),
             Step::Call { ref base, run } => frame.set(base.out, run(self, frame.arguments(base))),
             Step::Put { out, cell } => frame.set(out, Some(cell)),
-            Step::Set { out, ref value } => frame.set(out, self.compute(value, frame)),
+            Step::Literal { out, like, ref value } => frame.set(out, Some(self.compute_literal(value, like, frame))),
+            Step::Number { out, ref value } => frame.set(out, Some(self.whole_number(**value).0)),
+            Step::Sum { out, ref parts, constant } => frame.set(out, self.compute_sum(constant, parts, frame)),
+            Step::NumberSum { out, ref parts, constant } => frame.set(out, self.compute_number(constant, parts, frame)),
+            Step::Apply { out, spelling, ref arguments } => {
+                frame.set(out, self.compute_operator(spelling, arguments, frame))
+            }
             Step::IsCell { subject, cell } => frame[subject] == cell,
             Step::IsSame { subject, other } => frame[subject] == frame[other],
-            Step::Equal { subject, ref value } => self.compute(value, frame) == Some(frame[subject]),
             Step::IsLiteral { subject, value } => self
                 .terms
                 .value(Term(frame[subject]))
@@ -158,7 +165,7 @@ impl Analysis<'_, '_> {
             Step::HasShape { subject, shapes } => self.terms[Term(frame[subject])].shapes & shapes != 0,
             Step::SomeRecurs(terms) => terms.iter().any(|&term| self.terms[Term(frame[term])].recurs),
             Step::Rest { out, subject, by, ref rest } => {
-                frame.set(out, self.compute_rest(Term(frame[subject]), by as usize, rest, frame).map(|rest| rest.0))
+                frame.set(out, self.compute_rest(Term(frame[subject]), by.into(), rest, frame))
             }
             Step::Assume { scope, condition } => {
                 assuming && self.assume(Scope(frame[scope]), Term(frame[condition]), frame)

@@ -1,8 +1,9 @@
 //! Making terms: constant folding, the order of operands, and the rewrites of the rule files.
 
+use egg::{Id, Language};
 use smallvec::SmallVec;
 
-use super::{Head, Linear, Node, Operands, Term};
+use super::{Head, Linear, Node, Operands, Shapes, Term, shapes};
 use crate::engine::Analysis;
 use crate::engine::answer::RuleFault;
 use crate::engine::int::{Int, MAX_WIDTH, Sign, Width};
@@ -168,13 +169,37 @@ impl Analysis<'_, '_> {
         result
     }
 
+    /// The shapes that a pattern may find in each of the first three places of a node.
+    fn operand_shapes(&self, term: Term) -> [Shapes; 3] {
+        let node = self.terms.node(term);
+        let any = node.operands().fold(0, |all, operand| all | self.terms[operand].shapes);
+        match (self.terms.head(term), node.children()) {
+            (Head::Apply(Operator::Select), &[test, yes, no]) => {
+                let repeats = if test == yes || test == no || yes == no { shapes::REPEATED } else { 0 };
+                [test, yes, no].map(|operand| self.terms[operand.into()].shapes | repeats)
+            }
+            (Head::Apply(operator), &[left, right]) => {
+                let repeats = if left == right { shapes::REPEATED } else { 0 };
+                let own = |operand: Id| if operator.commutes() { any } else { self.terms[operand.into()].shapes };
+                [own(left) | repeats, own(right) | repeats, Shapes::MAX]
+            }
+            // Of more operands, a pattern sees one and a term for the others, which may be anything.
+            (Head::Apply(_), [_, _, _, ..]) => [Shapes::MAX; 3],
+            _ => [any; 3],
+        }
+    }
+
     fn rewrite(&mut self, term: Term) -> Option<(crate::engine::rules::RuleId, Term)> {
         let rules = self.rules;
-        let operand_shapes = self.terms.node(term).operands().fold(0, |all, operand| all | self.terms[operand].shapes);
-        let (shapes_inside, summands) = (self.terms[term].shapes_inside, self.terms.summands(term));
+        let (operand_shapes, inside) = (self.operand_shapes(term), self.terms[term].shapes_inside);
+        let summands = self.terms.summands(term);
         for candidate in rules.rewrites_of(self.terms.head(term).shape()) {
-            let [one, other] = candidate.needs.map(|needed| needed & operand_shapes != 0);
-            let may_match = one & other & (candidate.needs_inside & shapes_inside != 0);
+            let needs = &candidate.needs;
+            let may_match = needs
+                .operands
+                .iter()
+                .zip(operand_shapes)
+                .fold(needs.inside & inside != 0, |all, (needed, has)| all & (needed & has != 0));
             if !may_match || summands < candidate.summands as usize || self.is_stopped(candidate.rule) {
                 continue;
             }

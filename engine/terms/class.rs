@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Term;
-use super::node::{Head, Node, Packed, Shapes};
+use super::node::{Head, Node, Packed, Shapes, shapes};
 use crate::engine::int::{Int, Width};
 use crate::engine::ir::{Loop, Value};
 use crate::engine::operator::Operator;
@@ -177,7 +177,7 @@ impl Analysis<Node> for Classes {
             number: node.number(),
             region: Region::EVERYWHERE,
             leaves: 0,
-            shapes: head.shape(),
+            shapes: head.shape() | if width == 1 { shapes::CONDITION } else { 0 },
             shapes_inside: 0,
             digest: classes.digest_of(head, node, id),
             height: 0,
@@ -186,6 +186,9 @@ impl Analysis<Node> for Classes {
             may_be_poison: false,
             merged: false,
         };
+        if head == Head::Constant {
+            data.shapes |= shapes::of_constant(classes.unpack(node.number(), width));
+        }
         let range_of_child = |index: usize| &classes.ranges[usize::from(node.children()[index])];
         let range = if let Some(leaf) = &classes.next_leaf {
             (data.region, data.leaves, data.may_be_poison) = (leaf.region, leaf.leaves, leaf.may_be_poison);

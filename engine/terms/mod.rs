@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 pub(crate) use self::class::{ClassData, LeafData, Leaves, Region};
 pub(crate) use self::linear::Linear;
 use self::node::Packed;
-pub(crate) use self::node::{Head, Node, Shapes};
+pub(crate) use self::node::{Head, Node, Shapes, shapes};
 pub(crate) use self::recurrence::Recurrence;
 pub(crate) use self::substitute::Replacement;
 use super::formula::Formula;

@@ -30,6 +30,32 @@ pub(crate) enum Head {
 /// A set of kinds of node or of instruction, by which rules that cannot match are skipped.
 pub(crate) type Shapes = u64;
 
+/// The shapes that a term may have beside those of its heads.
+pub(crate) mod shapes {
+    use super::Shapes;
+    use crate::engine::int::{Int, mask};
+
+    pub(crate) const CONDITION: Shapes = 1 << 56;
+    pub(crate) const ZERO: Shapes = 1 << 57;
+    pub(crate) const ONE: Shapes = 1 << 58;
+    pub(crate) const ALL_ONES: Shapes = 1 << 59;
+    pub(crate) const FALSE: Shapes = 1 << 60;
+    pub(crate) const TRUE: Shapes = 1 << 61;
+    /// Of an operand: another of the same node is the same term.
+    pub(crate) const REPEATED: Shapes = 1 << 62;
+
+    pub(in crate::engine::terms) fn of_constant(value: Int) -> Shapes {
+        match (value.unsigned(), value.width()) {
+            (0, 1) => ZERO | FALSE,
+            (1, 1) => ONE | ALL_ONES | TRUE,
+            (0, _) => ZERO,
+            (1, _) => ONE,
+            (bits, width) if bits == mask(width) => ALL_ONES,
+            _ => 0,
+        }
+    }
+}
+
 impl Head {
     #[inline]
     pub(crate) const fn shape(self) -> Shapes {

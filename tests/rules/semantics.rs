@@ -38,6 +38,43 @@ fn a_pattern_matches_a_whole_sum_a_part_and_a_multiple() {
     }
 }
 
+/// The count of a loop up to `%a | %b`, where one rewrite makes that `to`.
+fn count_rewritten_to(to: &str) -> String {
+    let rules = with(&format!(r#"(rewrites: [(name: "anything", from: "(or ?a ?b)", to: "{to}")])"#));
+    exact(&counting_to("%limit = or i32 %a, %b", &rules)).unwrap().to_owned()
+}
+
+#[test]
+fn an_expression_may_have_more_operands_than_a_step_takes() {
+    assert_eq!(count_rewritten_to("(+ ?a ?b ?a ?b ?a ?b ?a ?b ?a ?b ?a ?b ?a (- ?a))"), "((6 * %a) + (6 * %b))");
+    assert_eq!(count_rewritten_to("(- (+ ?a ?b) ?a ?a ?a ?b ?b ?b ?a ?b 2)"), "(-2 + (-3 * %a) + (-3 * %b))");
+    assert_eq!(count_rewritten_to("(umin 9 8 7 6 5 ?a ?b 4 11 12 13 14)"), count_rewritten_to("(umin 4 ?a ?b)"));
+    assert_eq!(count_rewritten_to("(min signed 9 8 7 -6 5 ?a ?b 4)"), count_rewritten_to("(smin -6 ?a ?b)"));
+}
+
+#[test]
+fn the_constants_of_a_sum_may_be_large() {
+    assert_eq!(count_rewritten_to("(+ ?a ?b 4294967296 5)"), "(5 + %a + %b)");
+    assert_eq!(count_rewritten_to("(- (+ ?a ?b) 2147483647 2147483647)"), "(2 + %a + %b)");
+}
+
+#[test]
+fn no_rewrite_is_skipped_for_the_shapes_of_operands_that_it_matches() {
+    let compared = "%less = icmp ult i32 %a, %b\n";
+    for (from, body) in [
+        ("(or -7 ?a)", "%limit = or i32 %a, -7"),
+        ("(or ?a 1)", "%limit = or i32 1, %a"),
+        ("(or (lshr _ _) (shl ?a _))", "%l = shl i32 %a, %c  %r = lshr i32 %b, %c  %limit = or i32 %l, %r"),
+        ("(shl -1 ?a)", "%limit = shl i32 -1, %a"),
+        ("(shl ?a ?a)", "%limit = shl i32 %a, %a"),
+        ("(select _ ?a 0)", "%limit = select i1 %less, i32 %a, i32 0"),
+        ("(select (<u ?a _) (or _ _) _)", "%or = or i32 %a, %c  %limit = select i1 %less, i32 %or, i32 %c"),
+    ] {
+        let rules = with(&format!(r#"(rewrites: [(name: "anything", from: "{from}", to: "(xor ?a 77)")])"#));
+        assert_eq!(exact(&counting_to(&format!("{compared}{body}"), &rules)), Some("(%a ^ 77)"), "{from}");
+    }
+}
+
 #[test]
 fn a_rule_can_be_left_out_whether_it_is_added_or_shipped() {
     let body = format!("{EXTREMES}\n  %limit = add i32 %min, %max");
