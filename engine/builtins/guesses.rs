@@ -92,7 +92,12 @@ impl Analysis<'_, '_> {
                 || [one, other].iter().all(|&value| self.loop_headed_by(value).is_some());
         }
         let feeds = |value, user| self.function.definition(user).operands.contains(&value);
-        !feeds(one, other) && !feeds(other, one)
+        let is_sum = |operation| matches!(operation, ir::Binary::Add | ir::Binary::Sub);
+        let differ = match [one, other].map(|value| self.function.definition(value).op) {
+            [Op::Binary(one), Op::Binary(other)] => one != other && !(is_sum(one) && is_sum(other)),
+            _ => false,
+        };
+        !differ && !feeds(one, other) && !feeds(other, one)
     }
 
     fn inputs_look_alike(&self, phi: Value) -> bool {

@@ -25,6 +25,9 @@ impl Analysis<'_, '_> {
         if self.is_invariant(id, term) {
             return true;
         }
+        if !phis_too && !self.terms[term].counts_rounds() {
+            return false;
+        }
         let mut only = true;
         let finished = self.walk(term, |part| {
             let varies = !self.is_invariant(id, part);

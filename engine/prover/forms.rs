@@ -6,6 +6,7 @@ use crate::engine::Analysis;
 use crate::engine::int::{Int, Sign, Width};
 use crate::engine::ir::Loop;
 use crate::engine::operator::Operator;
+use crate::engine::range::Range;
 use crate::engine::terms::{Head, Term};
 
 /// The width at which the number of a round stands for itself.
@@ -128,11 +129,7 @@ impl Analysis<'_, '_> {
         if self.prover.searches >= MAX_NESTED_SEARCHES || !self.terms[term].tangled {
             return None;
         }
-        // Inside another search, only a difference or a counter is likely to repay two more.
-        let is_promising = |congruent: &Number| {
-            congruent.parts().any(|(atom, _, coefficient)| coefficient < 0 || self.terms[atom].recurs)
-        };
-        candidates.retain(|congruent| self.prover.searches == 0 || is_promising(congruent));
+        candidates.retain(|congruent| self.may_repay_search(scope, congruent));
         candidates.into_iter().find(|congruent| {
             signs.iter().any(|&sign| {
                 let (least, greatest) = type_bounds(sign, width);
@@ -141,6 +138,17 @@ impl Analysis<'_, '_> {
                         .is_some_and(|negated| self.search_reaches(scope, &negated, -greatest))
             })
         })
+    }
+
+    /// A guess whether searches can show that `sum` stays in its type.
+    fn may_repay_search(&mut self, scope: Scope, sum: &Number) -> bool {
+        let is_difference_or_counter = sum.parts().any(|(atom, _, factor)| factor < 0 || self.terms[atom].recurs);
+        if self.prover.searches > 0 && !is_difference_or_counter {
+            return false;
+        }
+        // Guards seldom tie so many addresses or sizes together.
+        let is_unbounded = |range: &Range| range.width() >= 64 && range.is_full();
+        sum.parts().filter(|part| is_unbounded(self.range_in_place(scope, part.0))).count() < 3
     }
 
     /// A number that equals `term` modulo 2^w, with atoms read under `sign`.

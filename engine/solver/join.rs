@@ -24,12 +24,14 @@ pub(super) struct Joins {
     named: Relation<(u32, u32)>,
     /// The facts of those goals, with the same key.
     facts: Relation<(u32, Row)>,
+    /// The results of the joins that are being gone through: the position of a partial solution, and a fact.
+    results: Vec<(u32, Row)>,
 }
 
 impl Default for Joins {
     fn default() -> Self {
         let (named, facts) = (Relation::from_vec(Vec::new()), Relation::from_vec(Vec::new()));
-        Joins { frames: Vec::new(), waiting: Vec::new(), named, facts }
+        Joins { frames: Vec::new(), waiting: Vec::new(), named, facts, results: Vec::new() }
     }
 }
 
@@ -40,9 +42,9 @@ impl Joins {
         self.waiting.len()
     }
 
-    /// Each partial solution from `start` on, by its position, with each fact of the goal that it names.
+    /// Adds to the results each partial solution from `start` on, with each fact of the goal that it names.
     #[inline]
-    fn join(&mut self, start: usize, rows: &[Row]) -> Option<Relation<(u32, Row)>> {
+    fn join(&mut self, start: usize, rows: &[Row]) -> Option<()> {
         let (named, facts, mut size) = (&mut self.named.elements, &mut self.facts.elements, 0u32);
         named.clear();
         facts.clear();
@@ -56,7 +58,13 @@ impl Joins {
             let Table { start, length } = self.waiting[same[0].1 as usize].0;
             rows[start as usize..][..length as usize].iter().for_each(|&row| facts.push((start, row)));
         }
-        Some(Relation::from_join(&self.named, &self.facts, |_, &position, &row| (position, row)))
+        // A relation of the results would be allocated anew for each join.
+        let first = self.results.len();
+        Relation::from_join(&self.named, &self.facts, |_, &position, &row| self.results.push((position, row)));
+        if self.named.len() > 1 {
+            self.results[first..].sort_unstable();
+        }
+        Some(())
     }
 }
 
@@ -107,12 +115,14 @@ impl Analysis<'_, '_> {
             else {
                 unreachable!("only joins wait")
             };
-            let Some(joined) = self.tables.joins.join(start, &self.tables.rows) else {
+            let earlier = self.tables.joins.results.len();
+            if self.tables.joins.join(start, &self.tables.rows).is_none() {
                 self.starve();
                 break;
-            };
+            }
             start = self.tables.joins.waiting.len();
-            for &(position, row) in joined.iter() {
+            for at in earlier..self.tables.joins.results.len() {
+                let (position, row) = self.tables.joins.results[at];
                 *frame = self.tables.joins.frames[position as usize];
                 self.take_fact(run, (*relation, given, *out), row, frame);
                 search = self.extend(run, rest, frame);
@@ -120,6 +130,7 @@ impl Analysis<'_, '_> {
                     break;
                 }
             }
+            self.tables.joins.results.truncate(earlier);
         }
         self.tables.joins.waiting.truncate(first);
         self.tables.joins.frames.truncate(first);

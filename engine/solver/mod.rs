@@ -57,7 +57,9 @@ pub(crate) struct Goal {
 impl std::hash::Hash for Goal {
     #[inline]
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.given.iter().for_each(|&cell| state.write_u32(cell));
+        for &[low, high] in self.given.as_chunks().0 {
+            state.write_u64(u64::from(high) << 32 | u64::from(low));
+        }
         state.write_u16(self.relation.0);
     }
 }
