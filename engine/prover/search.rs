@@ -14,13 +14,15 @@ use crate::engine::terms::Head;
 const MAX_USED: usize = 6;
 /// One search tries at most this many combinations.
 const MAX_TRIES: u32 = 16;
+/// One that another has started tries fewer.
+const MAX_NESTED_TRIES: u32 = 6;
 
 struct Search {
     scope: Scope,
     /// A bound that ends the search.
     enough: i128,
     used: SmallVec<[Option<NumberId>; MAX_USED]>,
-    tries: u32,
+    tries_left: u32,
 }
 
 impl Analysis<'_, '_> {
@@ -31,8 +33,9 @@ impl Analysis<'_, '_> {
 
     /// A lower bound of `form`, whose atoms are expanded. The search ends at one that is `enough`.
     pub(super) fn search(&mut self, scope: Scope, form: &Number, enough: i128) -> Option<i128> {
+        let tries_left = if self.prover.searches == 0 { MAX_TRIES } else { MAX_NESTED_TRIES };
         self.prover.searches += 1;
-        let bound = self.eliminate(&mut Search { scope, enough, used: SmallVec::new(), tries: 0 }, *form, 1);
+        let bound = self.eliminate(&mut Search { scope, enough, used: SmallVec::new(), tries_left }, *form, 1);
         self.prover.searches -= 1;
         bound
     }
@@ -43,8 +46,8 @@ impl Analysis<'_, '_> {
             if scale == 1 { bound } else { bound.div_euclid(scale) + i128::from(bound.rem_euclid(scale) != 0) }
         };
         let mut best = self.interval_inline(search.scope, &rest).0.map(rounded_up);
-        search.tries += 1;
-        while best < Some(search.enough) && search.used.len() < MAX_USED && search.tries < MAX_TRIES && self.spend(1) {
+        search.tries_left = search.tries_left.saturating_sub(1);
+        while best < Some(search.enough) && search.used.len() < MAX_USED && search.tries_left > 0 && self.spend(1) {
             // The latest atom goes first, since its constraints are in terms of earlier ones.
             let Some(at) = (0..rest.atoms().len()).max_by_key(|&at| self.lateness(rest.atoms()[at].0)) else { break };
             let (atom, coefficient) = (rest.atoms()[at].0, i128::from(rest.atoms()[at].1));
