@@ -14,7 +14,6 @@ use crate::arguments::{InputArguments, RuleArguments};
 use crate::console::{self, Console};
 use crate::{Failure, Outcome};
 
-/// Count the iterations of every loop
 #[derive(Args)]
 pub struct Analyze {
     #[command(flatten)]

@@ -9,7 +9,7 @@ use backedge::engine::rules::{RuleFile, RuleSet};
 use backedge::input::{Input, rule_files};
 use clap::Args;
 
-/// Which rules to run.
+// Which rules to run. A doc comment here would replace the description of each command.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleArguments {
@@ -37,7 +37,7 @@ impl RuleArguments {
     }
 }
 
-/// Which functions to work on.
+// Which functions to work on.
 #[derive(Args, Clone, Debug)]
 pub struct InputArguments {
     /// IR (.ll, .bc, - for stdin), C, C++ or Rust sources, compile_commands.json, Cargo.toml, or folders

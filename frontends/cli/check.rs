@@ -13,7 +13,6 @@ use crate::arguments::{InputArguments, RuleArguments};
 use crate::console::{self, Console};
 use crate::{Failure, Outcome};
 
-/// Run the functions, and hold every answer against the runs
 #[derive(Args)]
 #[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("generated")))]
 // Changing an argument moves it to the end, where the flags must stay.

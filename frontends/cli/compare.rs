@@ -13,7 +13,6 @@ use crate::console::Console;
 use crate::output::OutputFile;
 use crate::{Failure, Outcome};
 
-/// Class each loop as better than LLVM's answer, equal, worse or in conflict
 #[derive(Args)]
 pub struct Compare {
     #[command(flatten)]

@@ -6,7 +6,6 @@ use clap::{Args, CommandFactory};
 
 use crate::{Cli, Failure, Outcome};
 
-/// Print a completion script for a shell
 #[derive(Args)]
 pub struct Completions {
     shell: clap_complete::Shell,

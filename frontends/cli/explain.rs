@@ -14,7 +14,6 @@ use crate::arguments::{InputArguments, RuleArguments};
 use crate::console::Console;
 use crate::{Failure, Outcome};
 
-/// Show the rules behind the counts of a loop, or the rule that came nearest to one
 #[derive(Args)]
 pub struct Explain {
     #[command(flatten)]

@@ -27,6 +27,11 @@ use clap::{Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
+// With the unwinder linked in, each run starts without loading `libgcc_s`.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 /// Counts the loops of LLVM IR, by rules that you can read and change.
 #[derive(Parser)]
 #[command(name = "backedge", version, after_help = "Exit status: 0 done, 1 a finding, 2 bad input or usage.")]
@@ -35,26 +40,41 @@ struct Cli {
     command: Command,
 }
 
+// Only the arguments of the command that runs are built, so each is described here.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Count the iterations of every loop
     Analyze(analyze::Analyze),
+    /// Class each loop as better than LLVM's answer, equal, worse or in conflict
     Compare(compare::Compare),
+    /// Run the functions, and hold every answer against the runs
     Check(check::Check),
+    /// Work on rule files
     #[command(subcommand)]
     Rules(Rules),
+    /// Show the rules behind the counts of a loop, or the rule that came nearest to one
     Explain(explain::Explain),
+    /// Transform the loops of a module
     Opt(opt::Opt),
+    /// Print a completion script for a shell
     Completions(completions::Completions),
 }
 
-/// Work on rule files
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Rules {
+    /// Test rules, prove rewrites if z3 is installed, and show a counterexample for each false one
     Check(rules_check::RulesCheck),
+    /// Show the loops whose counts change from the shipped rules to yours
     Diff(rules_diff::RulesDiff),
+    /// Show how often each rule runs and fires, its time, and the loops whose counts rest on it
     Stats(rules_stats::RulesStats),
+    /// Print the catalogue of rules, in the order in which they are tried
     List(rules_list::RulesList),
+    /// Print the operators, builtins, relations and reasons that rules can use, in Markdown
     Reference(rules_list::RulesReference),
+    /// Write the shipped rule files into a folder, for editing
     Export(rules_export::RulesExport),
 }
 

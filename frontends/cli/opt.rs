@@ -14,7 +14,6 @@ use crate::arguments::RuleArguments;
 use crate::output::OutputFile;
 use crate::{Failure, Outcome};
 
-/// Transform the loops of a module
 #[derive(Args)]
 pub struct Opt {
     /// IR (.ll, .bc, - for stdin), or a C, C++ or Rust source

@@ -13,7 +13,6 @@ use clap::Args;
 use crate::arguments::RuleArguments;
 use crate::{Failure, Outcome, console};
 
-/// Test rules, prove rewrites if z3 is installed, and show a counterexample for each false one
 #[derive(Args, Clone, Debug, Default)]
 pub struct RulesCheck {
     /// RON files or folders of them [default: the rules that are loaded]

@@ -24,7 +24,6 @@ use crate::{Failure, Outcome};
 const POLL: Duration = Duration::from_millis(40);
 const WATCHING: &str = "Watching for changes. Ctrl-C ends this.";
 
-/// Show the loops whose counts change from the shipped rules to yours
 #[derive(Args)]
 pub struct RulesDiff {
     #[command(flatten)]

@@ -11,7 +11,6 @@ use clap::Args;
 use crate::output::OutputFile;
 use crate::{Failure, Outcome};
 
-/// Write the shipped rule files into a folder, for editing
 #[derive(Args)]
 pub struct RulesExport {
     /// The folder, which is made if it is not there

@@ -11,7 +11,6 @@ use crate::arguments::RuleArguments;
 use crate::console::Console;
 use crate::{Failure, Outcome};
 
-/// Print the catalogue of rules, in the order in which they are tried
 #[derive(Args)]
 pub struct RulesList {
     /// Print these rules in full, or all the rules for these relations
@@ -49,7 +48,6 @@ impl RulesList {
     }
 }
 
-/// Print the operators, builtins, relations and reasons that rules can use, in Markdown
 #[derive(Args)]
 pub struct RulesReference {
     #[command(flatten)]

@@ -13,7 +13,6 @@ use crate::arguments::{InputArguments, RuleArguments};
 use crate::console::Console;
 use crate::{Failure, Outcome};
 
-/// Show how often each rule runs and fires, its time, and the loops whose counts rest on it
 #[derive(Args)]
 pub struct RulesStats {
     #[command(flatten)]

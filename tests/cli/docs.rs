@@ -110,3 +110,17 @@ fn every_option_of_the_other_commands_is_in_the_manual() {
     let manual: String = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
     assert_options_are_in(&manual, "check,explain,opt,rules check,rules diff,rules stats,rules list,rules export");
 }
+
+#[test]
+fn the_help_of_each_command_starts_with_what_the_list_says_of_it() {
+    for parent in ["", "rules "] {
+        let help = Folder::new().run(&format!("{parent}-h")).ok();
+        let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+        let listed: Vec<_> = listed.take_while(|line| !line.starts_with("  help ")).collect();
+        assert!(listed.len() >= 6, "{help}");
+        for (command, about) in listed.iter().map(|line| line.trim_start().split_once(' ').unwrap()) {
+            let own = Folder::new().run(&format!("{parent}{command} -h")).ok();
+            assert_eq!(own.lines().next(), Some(about.trim_start()), "{parent}{command}");
+        }
+    }
+}
