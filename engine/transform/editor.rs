@@ -1,9 +1,10 @@
 //! What every stage works with: the analysis, the uses of values, and the log of edits.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::edits::{Added, Edits, Operand, Operation, Place, Use};
@@ -18,7 +19,7 @@ use crate::engine::rules::RelationId;
 use crate::engine::rules::plan::{Cell, MAX_FOUND};
 use crate::engine::{Analysis, Term};
 
-/// An instruction is compared with so many of the latest added ones, to find a twin.
+/// An instruction is compared with so many of the latest like it, to find a twin.
 const MAX_TWINS: usize = 256;
 
 pub(super) struct Editor<'f, 'a> {
@@ -41,8 +42,8 @@ pub(super) struct Editor<'f, 'a> {
     /// Those that are recurrences of each loop.
     pub recurrences: Vec<Vec<(Value, Term)>>,
     users: Groups<Value>,
-    /// The indexes at which each operand has been frozen. Some may have been rolled back since.
-    freezes: FxHashMap<Operand, BTreeSet<usize>>,
+    /// The hash of the operation and the operands of each added instruction, with its index. Some have been rolled back.
+    hashes: BTreeSet<(u64, usize)>,
 }
 
 /// A header phi to which one instruction adds something from outside the loop.
@@ -70,7 +71,7 @@ impl<'f, 'a> Editor<'f, 'a> {
             remarks: Vec::new(),
             by_term: FxHashMap::default(),
             recurrences: vec![Vec::new(); flow.loops().len()],
-            freezes: FxHashMap::default(),
+            hashes: BTreeSet::new(),
             nest: Rc::default(),
             patience: 0,
             has_news: false,
@@ -217,17 +218,13 @@ impl<'f, 'a> Editor<'f, 'a> {
                 && self.runs_before(other.place, place)
                 && self.loops_at(other.place).next().is_none_or(|id| self.loops_at(place).any(|own| own == id))
         };
-        let count = self.edits.added.len();
-        let is_twin = |&index: &usize| self.edits.added.get(index).is_some_and(is_twin);
+        let (hash, count) = (FxBuildHasher.hash_one((operation, operands)), self.edits.added.len());
+        let alike = self.hashes.range((hash, 0)..(hash, count)).rev().map(|entry| entry.1);
         // Two freezes of one value could differ, so every earlier one is looked at.
-        let twin = match operation {
-            Operation::Freeze => self.freezes.get(&operands[0]).and_then(|all| all.iter().copied().rfind(is_twin)),
-            _ => (count.saturating_sub(MAX_TWINS)..count).rfind(is_twin),
-        };
+        let most = if operation == Operation::Freeze { usize::MAX } else { MAX_TWINS };
+        let twin = alike.take(most).find(|&index| is_twin(&self.edits.added[index]));
         if twin.is_none() {
-            if operation == Operation::Freeze {
-                self.freezes.entry(operands[0]).or_default().insert(count);
-            }
+            self.hashes.insert((hash, count));
             self.edits.added.push(added);
         }
         Operand::New(twin.unwrap_or(count))
